@@ -26,23 +26,27 @@ func (r *Run) Summary() string {
 		proof = "proved"
 	}
 	line("  runtime %s, guard %s (%s); %d of %d real paths changed", r.Runtime, r.EgressGuard.Guard, proof, len(r.Isolation.Changed), r.Isolation.RealPathsChecked)
+	width := len(Error)
+	for _, result := range r.Features {
+		width = max(width, len(result.Label()))
+	}
 	for _, f := range Features() {
 		result, ran := r.Features[f.ID]
-		if !ran {
-			continue
+		switch {
+		case !ran:
+		case result.Verdict != Fail && result.Verdict != Error:
+			line("  %-*s %2d %-14s %s", width, result.Label(), f.Number, f.ID, result.brief())
+		case strings.HasPrefix(result.Reason, NotRun) && len(r.HarnessProblems) > 0:
+			line("  %-*s %2d %-14s not run; see the problem below", width, result.Label(), f.Number, f.ID)
+		default:
+			line("  %-*s %2d %s", width, result.Label(), f.Number, f.ID)
+			for _, detail := range r.details(result) {
+				line("           %-7s %s", detail[0]+":", detail[1])
+			}
 		}
-		if result.Verdict != Fail && result.Verdict != Error {
-			line("  %-5s %2d %-14s %s", result.Verdict, f.Number, f.ID, result.brief())
-			continue
-		}
-		if strings.HasPrefix(result.Reason, NotRun) && len(r.HarnessProblems) > 0 {
-			line("  %-5s %2d %-14s not run; see the problem below", result.Verdict, f.Number, f.ID)
-			continue
-		}
-		line("  %-5s %2d %s", result.Verdict, f.Number, f.ID)
-		for _, detail := range r.details(result) {
-			line("           %-7s %s", detail[0]+":", detail[1])
-		}
+	}
+	for _, declaration := range r.Declarations {
+		line("  declared: %s", declaration)
 	}
 	for _, problem := range r.HarnessProblems {
 		out.WriteString("  problem: " + strings.ReplaceAll(term.Text(problem), "\n", "\n    ") + "\n")
@@ -68,12 +72,18 @@ func (f FeatureResult) brief() string {
 	}
 	names := slices.Sorted(maps.Keys(f.Checks))
 	for i, name := range names {
-		if f.Checks[name].Verdict == Skip {
+		switch check := f.Checks[name]; {
+		case check.Verdict == Skip:
 			names[i] += " (skipped)"
+		case check.Coverage != nil:
+			names[i] += fmt.Sprintf(" %d/%d", check.Coverage.Exercised, check.Coverage.Total)
 		}
 	}
 	return strings.Join(names, ", ")
 }
+
+// findingsShown bounds the lines of one sub-check; the verdict has them all.
+const findingsShown = 5
 
 // details pairs a label with a text for all that explains a FAIL or an ERROR.
 func (r *Run) details(result FeatureResult) [][2]string {
@@ -83,8 +93,18 @@ func (r *Run) details(result FeatureResult) [][2]string {
 			details = append(details, [2]string{label, text})
 		}
 	}
-	explain := func(prefix string, o Outcome) {
-		add("seen", prefix+o.Reason)
+	explain := func(check string, o Outcome) {
+		prefix := strings.TrimPrefix(check+": ", ": ")
+		findings := slices.DeleteFunc(slices.Clone(result.Findings), func(f Finding) bool { return f.Check != check })
+		for _, f := range findings[:min(len(findings), findingsShown)] {
+			add("seen", fmt.Sprintf("%s%s [%s]", prefix, f.Seen, f.Severity))
+		}
+		if more := len(findings) - findingsShown; more > 0 {
+			add("seen", fmt.Sprintf("%sand %d more, which %s lists", prefix, more, VerdictFile))
+		}
+		if len(findings) == 0 {
+			add("seen", prefix+o.Reason)
+		}
 		add("wanted", o.Wanted)
 		if o.File != "" {
 			add("file", filepath.Join(cmp.Or(r.ReusedFrom, r.RunDir), o.File))
@@ -92,7 +112,7 @@ func (r *Run) details(result FeatureResult) [][2]string {
 	}
 	for _, name := range slices.Sorted(maps.Keys(result.Checks)) {
 		if check := result.Checks[name]; check.Verdict == Fail || check.Verdict == Error {
-			explain(name+": ", check)
+			explain(name, check)
 		}
 	}
 	if len(details) == 0 {

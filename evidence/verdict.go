@@ -36,12 +36,18 @@ type Outcome struct {
 	File string `json:"file,omitempty"`
 	// Cause is CauseHarness or CauseConnector for an ERROR.
 	Cause string `json:"cause,omitempty"`
+	// Coverage is nil for what does not range over many things.
+	Coverage *Coverage `json:"coverage,omitempty"`
 }
 
 // FeatureResult is the outcome of one feature.
 type FeatureResult struct {
 	Outcome
 	Checks map[string]Outcome `json:"checks,omitempty"`
+	// Findings make up a FAIL. A run that predates them has a FAIL and none.
+	Findings []Finding `json:"findings,omitempty"`
+	// Held maps each endpoint, tool or command to the sub-checks that exercised it and found no fault.
+	Held map[string][]string `json:"held,omitempty"`
 	// Repeat is the command that runs the feature again.
 	Repeat  string  `json:"repeat,omitempty"`
 	Seconds float64 `json:"seconds,omitempty"`
@@ -73,6 +79,11 @@ type Run struct {
 	Isolation         Isolation     `json:"isolation"`
 	Notes             []string      `json:"notes"`
 	Gates             *Gates        `json:"gates"`
+
+	// Surface names the tools, endpoints and commands that the run saw the connector offer, sorted.
+	Surface []string `json:"surface,omitempty"`
+	// Declarations are what verify.yaml settled in the connector's favour or against it, a line each.
+	Declarations []string `json:"declarations,omitempty"`
 
 	// Runtime is docker, native or proxy-env; Network is none or internal.
 	Runtime string `json:"runtime"`

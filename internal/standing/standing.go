@@ -1,0 +1,59 @@
+// Package standing says which of a connector's runs gives a feature's current result.
+package standing
+
+import (
+	"maps"
+	"slices"
+
+	"msp-verify/evidence"
+)
+
+// Run picks, from runs that are oldest first, the one whose result for the feature stands. It is nil when none ran it.
+// That is the newest, unless it is greener than a fuller run of the same binaries: a fault may show only in
+// another feature's session, and leaving that feature out cures nothing.
+func Run(runs []*evidence.Run, feature string) *evidence.Run {
+	var stands *evidence.Run
+	var later []*evidence.Run
+	for _, run := range slices.Backward(runs) {
+		result, ran := run.Features[feature]
+		switch {
+		case !ran:
+			continue
+		case stands == nil:
+			stands = run
+		case len(run.Binaries) == 0 || !maps.Equal(run.Binaries, stands.Binaries):
+			continue
+		case !slices.ContainsFunc(later, func(newer *evidence.Run) bool { return redoes(newer, run) }) && greener(stands.Features[feature], result):
+			stands = run
+		}
+		later = append(later, run)
+	}
+	return stands
+}
+
+// redoes reports whether newer drove every feature that older did.
+func redoes(newer, older *evidence.Run) bool {
+	for id, before := range older.Features {
+		if result, ran := newer.Features[id]; !undriven(before) && (!ran || undriven(result)) {
+			return false
+		}
+	}
+	return true
+}
+
+// undriven holds where the harness broke, which says nothing of the binaries.
+func undriven(result evidence.FeatureResult) bool {
+	return result.Verdict == evidence.Error && result.Cause == evidence.CauseHarness
+}
+
+func greener(newer, older evidence.FeatureResult) bool {
+	switch {
+	case older.Verdict == evidence.Fail:
+		return newer.Verdict != evidence.Fail || slices.ContainsFunc(older.Findings, func(f evidence.Finding) bool {
+			return !slices.ContainsFunc(newer.Findings, func(other evidence.Finding) bool { return other.ID() == f.ID() })
+		})
+	case older.Verdict == evidence.Error && !undriven(older):
+		return newer.Verdict == evidence.Pass || newer.Verdict == evidence.Skip
+	}
+	return false
+}
