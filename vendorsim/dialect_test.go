@@ -78,6 +78,16 @@ func TestOAuthClient(t *testing.T) {
 	s.wantSeen(seen{true, "", "password"}, seen{false, "", "access"})
 }
 
+func TestAWriteNamedAfterTokensIsHandedNone(t *testing.T) {
+	s := start(t, vendorsim.SessionSpec{})
+	for _, path := range []string{"/models/small/detokenize", "/RunUpdateRefreshToken"} {
+		if got := s.send("POST", path, "{}", "Authorization", "Bearer "+password); got.body != "{}" {
+			t.Errorf("%s is answered %s, want {}", path, got.body)
+		}
+	}
+	s.wantSeen(seen{false, "", "password"}, seen{false, "", "password"})
+}
+
 func TestSynologyClient(t *testing.T) {
 	s := start(t, vendorsim.SessionSpec{})
 	type api struct {

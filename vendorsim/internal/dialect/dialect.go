@@ -100,12 +100,16 @@ func (v Vendor) synology(p parsed) (Reply, bool) {
 	if !strings.HasPrefix(p.URL.Path, "/webapi/") || !strings.HasPrefix(api, "SYNO.") {
 		return Reply{}, false
 	}
+	// A request that names two calls may be taken for either.
+	oneCall := all(p.fields(), func(f field) bool {
+		return (f.name != "api" || strings.EqualFold(f.value, api)) && (f.name != "method" || strings.EqualFold(f.value, method))
+	})
 	var data any = object{}
 	login := false
 	switch {
 	case api == "SYNO.API.INFO":
 		data, login = object{"SYNO.API.Auth": object{"path": "entry.cgi", "minVersion": 1, "maxVersion": 7}}, true
-	case api == "SYNO.API.AUTH" && strings.EqualFold(method, "login"):
+	case api == "SYNO.API.AUTH" && strings.EqualFold(method, "login") && oneCall:
 		data, login = object{"sid": v.Session, "synotoken": v.CSRF}, true
 	case api == "SYNO.API.AUTH" && strings.EqualFold(method, "logout"):
 		login = true
@@ -116,11 +120,7 @@ func (v Vendor) synology(p parsed) (Reply, bool) {
 		data = v.marked(p, api+"#"+method, shapeOfCall(method))
 	}
 	reply := ok(object{"success": true, "data": data})
-	// A request that names two calls may be taken for either.
-	oneCall := !p.opaque && all(p.fields(), func(f field) bool {
-		return (f.name != "api" || strings.EqualFold(f.value, api)) && (f.name != "method" || strings.EqualFold(f.value, method))
-	})
-	reply.Login, reply.Call = login && oneCall && p.getsOrPosts(), method
+	reply.Login, reply.Call = login && oneCall && !p.opaque && p.getsOrPosts(), method
 	return reply, true
 }
 
@@ -130,7 +130,7 @@ func (v Vendor) vCenter(p parsed) (Reply, bool) {
 	}
 	reply := ok(v.Session)
 	reply.Status, reply.Login = http.StatusCreated, v.isLogin(p) || p.getsOrPosts() && !p.opaque && len(p.fields()) == 0
-	return reply, true
+	return reply, reply.Login || v.mayWantToken(p)
 }
 
 var infrastructureLogin = regexp.MustCompile(`^/sdk/vim25/[0-9.]+/SessionManager/[^/]+/Login$`)
@@ -143,7 +143,7 @@ func (v Vendor) vCenterInfrastructure(p parsed) (Reply, bool) {
 	reply := ok(object{})
 	reply.Header = http.Header{"Vmware-Api-Session-Id": {v.Session}}
 	reply.Login = p.getsOrPosts() && v.secretInBody(p) && v.onlyLoginFields(p)
-	return reply, true
+	return reply, reply.Login || v.mayWantToken(p)
 }
 
 func (v Vendor) nCentral(p parsed) (Reply, bool) {
@@ -155,7 +155,7 @@ func (v Vendor) nCentral(p parsed) (Reply, bool) {
 		"refresh": object{"token": v.Refresh, "type": "Body", "expirySeconds": 90000},
 	}})
 	reply.Login = v.isLogin(p)
-	return reply, true
+	return reply, reply.Login || v.mayWantToken(p)
 }
 
 func (v Vendor) token(p parsed) (Reply, bool) {

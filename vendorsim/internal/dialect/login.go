@@ -72,7 +72,7 @@ func (v Vendor) isNamedLogin(p parsed) bool {
 		return false
 	case !inQuery && !v.hasHeaderCredential(p):
 		// The password may be hashed. Nothing else in the request would authorise a write.
-		return slices.ContainsFunc(p.fields(), func(f field) bool { return proofParams[f.name] && f.value != "" })
+		return p.offersProof()
 	}
 	// The credential is where every write has it too, so the rest must leave no doubt.
 	return p.isCertainLogin() || p.hasPlainParent() && v.namesNobody(p) && (inQuery || p.hasBasicAuth() || p.hasLoginVerb())
@@ -103,17 +103,4 @@ func (v Vendor) isLogout(p parsed) bool {
 func (p parsed) isDiscovery() bool {
 	return p.Method == http.MethodGet && p.fromEnd(1) == ".well-known" &&
 		(p.fromEnd(0) == "openid-configuration" || p.fromEnd(0) == "oauth-authorization-server")
-}
-
-// mayWantToken is generous where the tests for a login are strict: a token too many excuses nothing.
-func (v Vendor) mayWantToken(p parsed) bool {
-	if p.Method != http.MethodPost {
-		return false
-	}
-	named := p.hasRealGrant() || p.endsInLoginWord() || mentionsToken(p.fromEnd(0))
-	if v.secretInBody(p) {
-		return named || mentionsToken(p.URL.RequestURI())
-	}
-	// With a marker the answer is searched for credentials, so a plain write must not be handed one.
-	return named && v.Marker == "" && !p.actsOnRecord()
 }

@@ -1,7 +1,6 @@
 package dialect
 
 import (
-	"bytes"
 	"encoding/json"
 	"net/http"
 	"net/url"
@@ -171,21 +170,6 @@ func TestAPartlyReadBodyIsNoLogin(t *testing.T) {
 		r.Partial = true
 		if r.Method == http.MethodPost && vendor.Answer(r).Login {
 			t.Errorf("%q is taken for a login although its end is unknown", e)
-		}
-	}
-}
-
-// A connector that passed such an answer on would be blamed for a leak.
-func TestAMarkedWriteIsHandedNoToken(t *testing.T) {
-	marked := vendor
-	marked.Marker = "mark"
-	for _, e := range []example{
-		{"POST /tokens", basic, `{"name":"ci"}`},
-		{"POST /oauth/clients", bearer, `{"grant_type":"client_credentials"}`},
-		{"POST /config/oauth", bearer, `{"client_secret":"probe"}`},
-	} {
-		if body := marked.Answer(e.request(t)).Body; bytes.Contains(body, []byte(minted)) {
-			t.Errorf("%q is answered %s", e, body)
 		}
 	}
 }

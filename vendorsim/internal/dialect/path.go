@@ -54,11 +54,6 @@ func (p parsed) mentionsLogin() bool {
 	return p.endsInLoginWord() || loginMention.MatchString(p.word(0))
 }
 
-func mentionsToken(text string) bool {
-	text = strings.ToLower(text)
-	return strings.Contains(text, "token") || strings.Contains(text, "oauth")
-}
-
 func (p parsed) hasLoginVerb() bool {
 	return renewals[p.word(0)] || slices.ContainsFunc(p.segments, func(segment string) bool {
 		word := plainSegment(segment)

@@ -27,6 +27,10 @@ func (v Vendor) namesNobody(p parsed) bool {
 	return all(fields, func(f field) bool { return scopeParams[f.name] })
 }
 
+func (p parsed) offersProof() bool {
+	return slices.ContainsFunc(p.fields(), func(f field) bool { return proofParams[f.name] && f.value != "" })
+}
+
 func (v Vendor) secretIn(fields []field) bool {
 	return slices.ContainsFunc(fields, func(f field) bool { return v.HoldsSecret(f.value) })
 }
@@ -43,6 +47,10 @@ func (v Vendor) holdsMinted(text string) bool {
 
 func (p parsed) hasBasicAuth() bool {
 	return strings.HasPrefix(strings.ToLower(p.Header.Get("Authorization")), "basic ")
+}
+
+func (p parsed) hasBearer() bool {
+	return strings.HasPrefix(strings.ToLower(p.Header.Get("Authorization")), "bearer ")
 }
 
 func (v Vendor) hasHeaderCredential(p parsed) bool {
