@@ -40,9 +40,7 @@ func (d *diagnoses) connectors(ctx context.Context, builder *build.Builder, targ
 
 func (d *diagnoses) connector(ctx context.Context, builder *build.Builder, c *checkout.Connector) {
 	d.ok("connector", "version %s, press %s; %s from %s and %s from %s", c.Version, c.PressVersion, c.CLI, c.CLIPackage, c.MCP, c.MCPPackage)
-	if !c.AimsAtSimulator() {
-		d.warn("wiring", "the manifest has no URL or host variable, so mcp-stdio cannot be judged", "name one in verify.yaml")
-	}
+	d.wiring(c)
 	if have, need, err := builder.CheckGo(ctx, c.ModuleDir); err != nil {
 		d.fail("go", err.Error(), "install the Go that the connector's go.mod asks for")
 	} else {
@@ -51,6 +49,16 @@ func (d *diagnoses) connector(ctx context.Context, builder *build.Builder, c *ch
 	n := c.Names
 	d.ok("switches", "%s (%s), %s (%s), %s (%s)", n.ReadOnly, n.ReadOnlyFrom, n.HTTPToken, n.HTTPTokenFrom, n.NoLocalData, n.NoLocalDataFrom)
 	d.installer(c.Installer)
+}
+
+func (d *diagnoses) wiring(c *checkout.Connector) {
+	if err := c.CheckAddress(); err != nil {
+		d.fail("wiring", err.Error(), "mend what the message names")
+	}
+	if c.SoughtCLI != "" {
+		d.warn("names", fmt.Sprintf("the server looks for its CLI as %s, which ships as %s, so its mirror tools fail for users who do not set %s", c.SoughtCLI, c.CLI, c.CLIPathVar),
+			"make the server look for "+c.CLI)
+	}
 }
 
 func (d *diagnoses) installer(path string) {

@@ -117,7 +117,7 @@ func (c *Checkout) Connector(slug string) (*Connector, error) {
 		return nil, err
 	}
 	connector := c.describe(slug)
-	if err := connector.read(false); err != nil {
+	if err := connector.read(); err != nil {
 		return nil, err
 	}
 	return connector, nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 const (
 	moduleFolder  = "cli"
 	manifestFile  = "manifest.json"
+	pressFile     = ".printing-press.json"
 	catalogueFile = "tools-manifest.json"
 )
 
@@ -25,6 +27,8 @@ type Connector struct {
 	Module string
 	// CLIPackage and MCPPackage are relative to ModuleDir, as in ./cmd/x.
 	CLIPackage, MCPPackage string
+	// SoughtCLI is set when the server looks for its CLI under this name and not under the one it ships as.
+	SoughtCLI string
 	// Installer is empty only for a freshly generated folder. The file may be missing.
 	Installer string
 	// Inputs are the existing files, besides the module's source, that a verdict depends on.
@@ -35,8 +39,8 @@ type Connector struct {
 func (c *Connector) fresh() bool { return c.Installer == "" }
 
 // read completes a connector of which the folders, and perhaps some names, are known.
-// With derive, the source supplies what the manifest leaves out.
-func (c *Connector) read(derive bool) error {
+// The source supplies what the manifest leaves out.
+func (c *Connector) read() error {
 	var m manifest
 	if err := c.readManifest(&m); err != nil {
 		return err
@@ -44,23 +48,28 @@ func (c *Connector) read(derive bool) error {
 	if err := c.readModule(); err != nil {
 		return err
 	}
-	c.Version, c.PressVersion = cmp.Or(m.Version, c.Version, "0.0.0"), m.pressVersion()
-	if derive {
-		if err := c.deriveNames(m); err != nil {
-			return err
-		}
+	var press pressRecord
+	if err := c.readJSON(filepath.Join(c.ModuleDir, pressFile), &press); err != nil {
+		return err
 	}
-	c.CLI, c.MCP = cmp.Or(c.CLI, c.Slug+"-cli"), cmp.Or(c.MCP, c.Slug+"-mcp")
+	if err := c.chooseCommands(m, press); err != nil {
+		return err
+	}
+	c.Version, c.PressVersion = cmp.Or(m.Version, c.Version, "0.0.0"), m.pressVersion(press)
+	c.deriveNames(m, press)
 	if err := c.checkNames(); err != nil {
 		return fmt.Errorf("%s: %w", c.Dir, err)
 	}
-	facts, err := scanSource(c.ModuleDir, derive)
+	facts, err := scanSource(c.ModuleDir)
 	if err != nil {
 		return err
 	}
 	c.Kit = isFolder(filepath.Join(c.ModuleDir, "internal", "credkit"))
 	c.CACertVar, c.CLIPathVar = facts.caCertVar, facts.cliPathVar
-	settings := m.settings().withURLs(facts.urlVars)
+	if folder := path.Base(c.CLIPackage); facts.seeksCLIAs(folder) && !facts.seeksCLIAs(c.CLI) {
+		c.SoughtCLI = folder
+	}
+	settings := c.withURLs(m.settings(), facts.urlVars)
 	if err := c.wire(settings, facts); err != nil {
 		return fmt.Errorf("%s: %w", c.Dir, err)
 	}
@@ -73,6 +82,16 @@ func (c *Connector) read(derive bool) error {
 		}
 	}
 	return c.readProfile(settings)
+}
+
+// deriveNames fills in what a registry would have said.
+func (c *Connector) deriveNames(m manifest, press pressRecord) {
+	cli, mcp := path.Base(c.CLIPackage), path.Base(c.MCPPackage)
+	if c.fresh() {
+		c.CLI, c.MCP, c.Slug = cli, mcp, press.APIName
+	}
+	c.Slug = cmp.Or(c.Slug, stem(m.Name, "-mcp"), stem(cli, "-cli"), filepath.Base(c.Dir))
+	c.CLI, c.MCP = cmp.Or(c.CLI, c.Slug+"-cli"), cmp.Or(c.MCP, c.Slug+"-mcp")
 }
 
 func (c *Connector) checkNames() error {
@@ -105,8 +124,8 @@ func (c *Connector) readJSON(path string, v any) error {
 
 func (c *Connector) readCatalogue() error {
 	path := filepath.Join(c.Dir, "press", catalogueFile)
-	if c.fresh() {
-		path = filepath.Join(c.Dir, catalogueFile)
+	if c.fresh() || !exists(path) {
+		path = filepath.Join(c.ModuleDir, catalogueFile)
 	}
 	var catalogue struct {
 		Tools []subject.Endpoint `json:"tools"`

@@ -3,6 +3,8 @@ package checkout
 import (
 	"slices"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 )
 
 const freshDir = "skills/acme/cli/"
@@ -28,6 +30,37 @@ func TestAFreshFolderGetsItsWiringFromItsSource(t *testing.T) {
 		"ACME_API_KEY=credential ACME_BASE_URL=vendor-url ACME_TOKEN_URL=token-url ACME_UPLOAD_URL=vendor-url"}
 	if !slices.Equal(got, want) {
 		t.Errorf("\n got %q\nwant %q", got, want)
+	}
+}
+
+func TestACheckoutDerivesWhatAFreshFolderDoes(t *testing.T) {
+	r := generated(t, `var _ = []string{os.Getenv("ACME_CO_BASE_URL"), os.Getenv("ACME_TOKEN_URL")}`)
+	r.Write("skills/acme/manifest.json", r.Read(freshDir+manifestFile))
+	fresh, err := OpenDir(r.Path(freshDir))
+	must(t, err)
+	want := fresh.Connector
+	want.CLI, want.MCP = "acme-cli", "acme-mcp"
+	if diff := cmp.Diff(r.connector("acme").Connector, want); diff != "" {
+		t.Error(diff)
+	}
+
+	r.Write("skills/acme/manifest.json", `{"printing_press_version": "4.35.0"}`, "skills/acme/press/"+catalogueFile, `{"tools": [{"name": "newer"}]}`)
+	if c := r.connector("acme"); c.PressVersion != "4.35.0" || c.Catalogue[0].Name != "newer" {
+		t.Errorf("got press %s and the catalogue %v, want the release's own", c.PressVersion, c.Catalogue)
+	}
+}
+
+func TestAServerThatWouldMissItsRenamedCLIIsNoticed(t *testing.T) {
+	for names, want := range map[string]string{`"acme-pp-cli"`: "acme-pp-cli", `"acme-cli"`: "", `"acme-pp-cli", "acme-cli"`: "", `slug + "-cli"`: ""} {
+		r := generated(t, `var _ = os.Getenv("ACME_BASE_URL")`)
+		r.Write(freshDir+"internal/mcp/sibling.go", `var _ = find(os.Getenv("ACME_CLI_PATH"), `+names+`)`)
+		if c := r.connector("acme"); c.SoughtCLI != want || c.CLIPathVar != "ACME_CLI_PATH" {
+			t.Errorf("%s: got %q and the variable %q, want %q and ACME_CLI_PATH", names, c.SoughtCLI, c.CLIPathVar, want)
+		}
+		c, err := OpenDir(r.Path(freshDir))
+		if must(t, err); c.SoughtCLI != "" {
+			t.Errorf("%s: a fresh folder keeps its names, yet got %q", names, c.SoughtCLI)
+		}
 	}
 }
 

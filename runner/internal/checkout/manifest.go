@@ -26,14 +26,24 @@ type manifest struct {
 		PressVersion string `json:"printing_press_version"`
 	} `json:"press_provenance"`
 	Server struct {
-		MCPConfig struct {
-			Env manifestEnv `json:"env"`
+		EntryPoint string `json:"entry_point"`
+		MCPConfig  struct {
+			Command string      `json:"command"`
+			Env     manifestEnv `json:"env"`
 		} `json:"mcp_config"`
 	} `json:"server"`
 	UserConfig map[string]struct {
 		Required  bool `json:"required"`
 		Sensitive bool `json:"sensitive"`
 	} `json:"user_config"`
+}
+
+// pressRecord is what the generator notes of its work, beside go.mod.
+type pressRecord struct {
+	Version string `json:"printing_press_version"`
+	APIName string `json:"api_name"`
+	CLI     string `json:"cli_name"`
+	MCP     string `json:"mcp_binary"`
 }
 
 // manifestEnv keeps the order of its keys, which decides the prefix.
@@ -70,8 +80,11 @@ func (c *Connector) readManifest(m *manifest) error {
 	return c.readJSON(path, m)
 }
 
-func (m manifest) pressVersion() string {
-	return pressVersion(cmp.Or(m.PressVersion, m.Provenance.PressVersion))
+func (m manifest) pressVersion(press pressRecord) string {
+	if version := pressVersion(cmp.Or(m.PressVersion, m.Provenance.PressVersion)); version != unknownPress {
+		return version
+	}
+	return pressVersion(press.Version)
 }
 
 // pressVersion gives X.Y.Z, or unknownPress for text that is no version.

@@ -2,10 +2,7 @@ package checkout
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
@@ -24,31 +21,7 @@ func (c *Connector) readModule() error {
 	if err := module.CheckImportPath(c.Module); err != nil {
 		return fmt.Errorf("%s needs a valid module line: %w", path, err)
 	}
-	commands := filepath.Join(c.ModuleDir, "cmd")
-	entries, err := os.ReadDir(commands)
-	if err != nil {
-		return fmt.Errorf("a connector needs a cmd folder that holds its two programs: %w", err)
-	}
-	if c.CLIPackage, err = commandPackage(commands, entries, "cli"); err != nil {
-		return err
-	}
-	c.MCPPackage, err = commandPackage(commands, entries, "mcp")
-	return err
-}
-
-func commandPackage(dir string, entries []os.DirEntry, ending string) (string, error) {
-	i := slices.IndexFunc(entries, func(e os.DirEntry) bool { return e.IsDir() && strings.HasSuffix(e.Name(), ending) })
-	if i < 0 {
-		return "", fmt.Errorf("%s has no folder whose name ends in %q; a connector needs both a CLI and an MCP server", dir, ending)
-	}
-	name := entries[i].Name()
-	if err := checkName("folder", name); err != nil {
-		return "", fmt.Errorf("%s: %w", dir, err)
-	}
-	if strings.Contains(name, "...") {
-		return "", fmt.Errorf("%s: Go reads folder %q as a pattern; rename it", dir, name)
-	}
-	return "./cmd/" + name, nil
+	return nil
 }
 
 // replacedFolders lists the folders that a module takes in place of downloaded ones.

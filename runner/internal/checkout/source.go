@@ -35,16 +35,18 @@ type sourceFacts struct {
 	constants             map[string]string
 	caCertVar, cliPathVar string
 	urlVars               []string
+	// cliSearch is the text of the files that name cliPathVar.
+	cliSearch string
 }
 
-// scanSource reads each file once. Only with derive does it look for URL and CLI path variables:
-// a released server has to find its CLI, and its manifest has to list its URLs, unaided.
-func scanSource(moduleDir string, derive bool) (sourceFacts, error) {
+// seeksCLIAs reports whether the server's search for its CLI has the name, perhaps with a platform after it.
+func (f sourceFacts) seeksCLIAs(name string) bool { return strings.Contains(f.cliSearch, `"`+name) }
+
+// scanSource reads each file once.
+func scanSource(moduleDir string) (sourceFacts, error) {
 	facts := sourceFacts{constants: map[string]string{}}
-	folders, hints := append([]string{configFolder}, switchFolders...), []string{"EnvVar"}
-	if derive {
-		folders, hints = append(folders, "internal/client"), append(hints, `_URL"`, `_CLI_PATH"`)
-	}
+	folders := slices.Concat([]string{configFolder}, switchFolders, []string{"internal/client"})
+	hints := []string{"EnvVar", `_URL"`, `_CLI_PATH"`}
 	var buffer bytes.Buffer
 	for _, folder := range folders {
 		files, err := goFiles(filepath.Join(moduleDir, folder))
@@ -58,7 +60,10 @@ func scanSource(moduleDir string, derive bool) (sourceFacts, error) {
 			text := buffer.Bytes()
 			if folder == configFolder || slices.ContainsFunc(hints, func(hint string) bool { return bytes.Contains(text, []byte(hint)) }) {
 				for _, name := range quotedNames(text) {
-					facts.note(name, folder, derive)
+					facts.note(name, folder)
+					if name.text == facts.cliPathVar {
+						facts.cliSearch += string(text)
+					}
 				}
 			}
 		}
@@ -66,7 +71,7 @@ func scanSource(moduleDir string, derive bool) (sourceFacts, error) {
 	return facts, nil
 }
 
-func (f *sourceFacts) note(name quotedName, folder string, derive bool) {
+func (f *sourceFacts) note(name quotedName, folder string) {
 	inConfig := folder == configFolder
 	switch {
 	case slices.Contains(switchConstants, name.assignedTo):
@@ -77,9 +82,9 @@ func (f *sourceFacts) note(name quotedName, folder string, derive bool) {
 		// An ending that the program joins to a prefix.
 	case inConfig && f.caCertVar == "" && strings.HasSuffix(name.text, "_CA_CERT"):
 		f.caCertVar = name.text
-	case derive && f.cliPathVar == "" && strings.HasSuffix(name.text, "_CLI_PATH"):
+	case f.cliPathVar == "" && strings.HasSuffix(name.text, "_CLI_PATH"):
 		f.cliPathVar = name.text
-	case derive && urlName.MatchString(name.text) && (inConfig || strings.Contains(strings.ToLower(name.passedTo), "env")):
+	case urlName.MatchString(name.text) && (inConfig || strings.Contains(strings.ToLower(name.passedTo), "env")):
 		f.urlVars = append(f.urlVars, name.text)
 	}
 }

@@ -57,15 +57,6 @@ func (all settings) named(name string) (setting, bool) {
 	return setting{name: name}, false
 }
 
-func (all settings) withURLs(names []string) settings {
-	for _, name := range names {
-		if s, listed := all.named(name); !listed {
-			all = append(all, s)
-		}
-	}
-	return all
-}
-
 // endingIn returns the first name with the ending, or "".
 func (all settings) endingIn(ending string) string {
 	if i := slices.IndexFunc(all, func(s setting) bool { return strings.HasSuffix(s.name, ending) }); i >= 0 {
@@ -75,7 +66,7 @@ func (all settings) endingIn(ending string) string {
 }
 
 func (all settings) prefix(slug string) string {
-	for _, ending := range []string{"_MCP_READ_ONLY", "_MCP_HTTP_TOKEN", "_BASE_URL"} {
+	for _, ending := range []string{"_MCP_READ_ONLY", "_MCP_HTTP_TOKEN", baseURLEnding} {
 		if name := all.endingIn(ending); name != "" {
 			return strings.TrimSuffix(name, ending)
 		}

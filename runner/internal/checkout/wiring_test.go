@@ -97,7 +97,7 @@ func FuzzQuotedNames(f *testing.F) {
 			if !upperName.MatchString(name.text) {
 				t.Errorf("%q is no variable's name", name.text)
 			}
-			(&sourceFacts{constants: map[string]string{}}).note(name, configFolder, true)
+			(&sourceFacts{constants: map[string]string{}}).note(name, configFolder)
 		}
 	})
 }
