@@ -81,16 +81,21 @@ type Receipt struct {
 	CanFailDemonstrated bool   `json:"can_fail_demonstrated"`
 }
 
-// Begin starts a receipt. An empty id becomes the time.
+// Begin starts a receipt. An empty id becomes the time, to which Finish adds a number if that name is taken.
 func Begin(kind, id, root string) *Receipt {
 	started := now()
 	if id == "" {
-		id = started.Format("20060102T150405Z")
-		if kind != KindRun {
-			id = kind + "-" + id
-		}
+		id = timeID(kind, started)
 	}
 	return &Receipt{FormatVersion: FormatVersion, TaskID: id, Kind: kind, Root: root, Started: started, FingerprintKind: worktree.KindTree, Checks: []Check{}}
+}
+
+func timeID(kind string, started time.Time) string {
+	id := started.Format("20060102T150405Z")
+	if kind != KindRun {
+		return kind + "-" + id
+	}
+	return id
 }
 
 // Bind ties the receipt to a tree.

@@ -5,7 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -139,5 +141,48 @@ func TestReadRefusesANewerFormat(t *testing.T) {
 	}
 	if _, err := Read(path); err == nil || !strings.Contains(err.Error(), "update msp-verify") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestReceiptsOfOneSecondKeepTheirOwnFiles(t *testing.T) {
+	const runs = 8
+	first := Begin(KindRun, "", t.TempDir())
+	var group sync.WaitGroup
+	for i := range runs {
+		group.Go(func() {
+			r := *first
+			r.Notes = []string{strconv.Itoa(i)}
+			if _, err := r.Finish(); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	group.Wait()
+	paths, _ := filepath.Glob(filepath.Join(first.Root, Dir, "*.json"))
+	notes := map[string]bool{}
+	for _, path := range paths {
+		r, err := Read(path)
+		if err != nil || r.Path() != path {
+			t.Fatalf("%s holds %+v, %v", path, r, err)
+		}
+		notes[r.Notes[0]] = true
+	}
+	if len(notes) != runs {
+		t.Errorf("got %d receipts, want %d", len(notes), runs)
+	}
+}
+
+func TestAReceiptThatContradictsItselfDoesNotStand(t *testing.T) {
+	root, tree := t.TempDir(), worktree.Snapshot{Fingerprint: "f", Tracked: "f"}
+	r := finish(t, root, "x", "f", failed)
+	if got, path := Standing(root, tree); got == nil || got.Verdict != Fail || path != r.Path() {
+		t.Fatalf("got %+v at %q", got, path)
+	}
+	r.Verdict = Pass
+	if err := atomicfile.WriteJSON(r.Path(), r); err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := Standing(root, tree); got != nil {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -4,29 +4,18 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
-	"msp-verify/internal/atomicfile"
-	"msp-verify/internal/digest"
 	"msp-verify/internal/textfile"
 	"msp-verify/internal/worktree"
 )
 
 // Dir holds the receipts, relative to a project's root.
 const Dir = ".msp-verify/receipts"
-
-// maxStem keeps a file's name, and that of its temporary twin, within what file systems take.
-const maxStem = 160
-
-var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
 
 // Read loads one receipt.
 func Read(path string) (*Receipt, error) {
@@ -71,11 +60,13 @@ func search(root, kind, fingerprint string) []stored {
 			found = append(found, s)
 		}
 	}
-	slices.SortFunc(found, func(a, b stored) int {
-		// File times can be coarse. In a tie, a PASS counts as the older.
-		return cmp.Or(a.Finished.Compare(b.Finished), a.modified.Compare(b.modified), cmp.Compare(a.ExitCode(), b.ExitCode()))
-	})
+	slices.SortFunc(found, byAge)
 	return found
+}
+
+// byAge counts a PASS as the older in a tie, since file times can be coarse.
+func byAge(a, b stored) int {
+	return cmp.Or(a.Finished.Compare(b.Finished), a.modified.Compare(b.modified), cmp.Compare(a.ExitCode(), b.ExitCode()))
 }
 
 // covers reports whether r is a run on the content that has this fingerprint. A strict
@@ -88,42 +79,4 @@ func (r *Receipt) covers(kind, fingerprint string) bool {
 		return fingerprint == r.TrackedFingerprint || fingerprint == *r.Fingerprint
 	}
 	return r.FingerprintKind == kind && fingerprint == *r.Fingerprint
-}
-
-// Path is where Finish stores the receipt.
-func (r *Receipt) Path() string { return filepath.Join(r.Root, Dir, stem(r.TaskID)+".json") }
-
-func save(r *Receipt) (string, error) {
-	path := r.Path()
-	ignore := filepath.Join(r.Root, Dir, ".gitignore")
-	if _, err := os.Lstat(ignore); errors.Is(err, fs.ErrNotExist) {
-		_ = atomicfile.Write(ignore, []byte("*\n"), 0o644) // the receipt matters more
-	}
-	if err := keepVeto(path, r); err != nil {
-		return "", err
-	}
-	return path, atomicfile.WriteJSON(path, r)
-}
-
-// keepVeto sets aside the receipt at path if it is a failure on another tree
-// that cancels an older PASS, which replacing it would bring back.
-func keepVeto(path string, next *Receipt) error {
-	old, _ := Read(path)
-	if old == nil || old.Verdict == Pass || old.Fingerprint == nil || next.covers(old.FingerprintKind, *old.Fingerprint) {
-		return nil
-	}
-	passed := func(s stored) bool { return s.Verdict == Pass }
-	cancelled := slices.Concat(search(next.Root, worktree.KindTree, *old.Fingerprint), search(next.Root, worktree.KindTree, old.TrackedFingerprint))
-	if !slices.ContainsFunc(cancelled, passed) {
-		return nil
-	}
-	return os.Rename(path, fmt.Sprintf("%s~%.12s.json", strings.TrimSuffix(path, ".json"), stem(*old.Fingerprint)))
-}
-
-func stem(id string) string {
-	name := cmp.Or(strings.Trim(unsafeInName.ReplaceAllString(id, "_"), "._-"), "task")
-	if len(name) > maxStem {
-		return name[:maxStem] + "-" + digest.Bytes([]byte(id))[:12]
-	}
-	return name
 }
