@@ -16,7 +16,7 @@ import (
 )
 
 // Init makes the folders, the default policies and init.sh, and keeps each file that exists.
-// With claude, it also installs the skill and registers the MCP server.
+// With claude, it also installs the skill, registers the MCP server and denies the agent a person's commands.
 func (p *Project) Init(claude bool) (scaffold.Setup, error) { return scaffold.Install(p.root, claude) }
 
 // SpecDraft is the front matter of a new spec.

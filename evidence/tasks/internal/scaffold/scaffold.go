@@ -12,14 +12,12 @@ import (
 	"msp-verify/evidence/tasks/internal/policy"
 	"msp-verify/evidence/tasks/internal/store"
 	"msp-verify/internal/atomicfile"
-	"msp-verify/internal/claudesettings"
 )
 
 // Where things go, relative to a project's root.
 const (
-	Specs     = store.Dir + "/specs"
-	Script    = "init.sh"
-	skillFile = ".claude/skills/msp-verify/SKILL.md"
+	Specs  = store.Dir + "/specs"
+	Script = "init.sh"
 )
 
 //go:embed files
@@ -32,17 +30,12 @@ type Setup struct {
 }
 
 // Install makes the folders, the default policies and the start-up script.
-// With claude, it also installs the skill and registers the MCP server.
+// With claude, it also installs the skill, registers the MCP server and denies the agent a person's commands.
 func Install(root string, claude bool) (Setup, error) {
 	s := Setup{[]string{}, []string{}}
-	// First, since a settings file that cannot be edited should leave nothing half done.
+	// First, since a settings file that cannot be edited should stop it early.
 	if claude {
-		changed, err := claudesettings.AddMCPServer(filepath.Join(root, claudesettings.MCPFile), "msp-verify", "msp-verify", "mcp", "serve")
-		if err != nil {
-			return s, err
-		}
-		s.note(claudesettings.MCPFile, changed)
-		if err := s.place(root, skillFile, "SKILL.md", 0o644); err != nil {
+		if err := s.installClaude(root); err != nil {
 			return s, err
 		}
 	}
