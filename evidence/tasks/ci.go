@@ -114,18 +114,30 @@ func (ci *ciRun) gather(ctx context.Context, v *view) error {
 		rows = append(rows, rowsOf(seen, results)...)
 	}
 	if ci.event.PR != 0 {
-		var conflict row.Conflict
-		remote, err := github.Open("")
-		if err == nil {
-			conflict, err = remote.Conflicts(ctx, ci.event.PR, v.paths)
-		}
-		ci.warn(err, "conflicts with other pull requests are unknown")
-		if len(conflict.ConflictingPRs) > 0 {
-			rows = append(rows, rowsOf(seen, conflict)...)
-		}
+		rows = append(rows, rowsOf(seen, ci.lookUpConflicts(ctx, v)...)...)
 	}
 	_, err = ci.add(ctx, v.task.ID, rows...)
 	return err
+}
+
+// lookUpConflicts also records a look-up that fails, and the next one that works.
+func (ci *ciRun) lookUpConflicts(ctx context.Context, v *view) (found []row.Payload) {
+	var conflict row.Conflict
+	remote, err := github.Open("")
+	if err == nil {
+		conflict, err = remote.Conflicts(ctx, ci.event.PR, v.paths)
+	}
+	if len(conflict.ConflictingPRs) > 0 {
+		found = append(found, conflict)
+	}
+	if err != nil {
+		ci.warn(err, "conflicts with other pull requests are unknown")
+		return append(found, row.ConflictLookup{ThisPR: ci.event.PR, Error: err.Error()})
+	}
+	if failed, _ := v.evidence.FailedLookup(); failed != "" {
+		found = append(found, row.ConflictLookup{ThisPR: ci.event.PR})
+	}
+	return found
 }
 
 func (ci *ciRun) checkDeployer(ctx context.Context, v *view) error {
@@ -156,6 +168,9 @@ func (ci *ciRun) post(ctx context.Context) {
 	var summary []string
 	for _, reason := range ci.Verdict.Reasons {
 		summary = append(summary, reason.Code+": "+reason.Message, reason.Fix)
+	}
+	if claimed := ci.Verdict.ProofMap.OnlyClaimed(); len(claimed) > 0 {
+		summary = append(summary, "only claimed, not witnessed: "+strings.Join(claimed, ", "))
 	}
 	title := fmt.Sprintf("%s at %s risk", ci.Verdict.Decision, ci.Verdict.EffectiveRiskClass)
 	remote, err := github.Open("")

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"msp-verify/evidence/receipts"
 	"msp-verify/evidence/tasks/internal/archlint"
 	"msp-verify/evidence/tasks/internal/change"
 	"msp-verify/evidence/tasks/internal/contract"
@@ -46,6 +47,9 @@ func (p *Project) facts(ctx context.Context, v *view) (f verdict.Facts, err erro
 		return f, err
 	}
 	f.Findings, f.Dirty, f.Untracked = trust.Verify(c), v.tree.Dirty, v.untrackedSource()
+	if f.Rules.RequireCheckChain {
+		f.Chain = verdict.ChainOf(receipts.Standing(p.root, v.tree))
+	}
 	if f.Dirty {
 		f.Uncommitted, err = worktree.Changed(ctx, p.root, worktree.Snapshot{Tree: v.headTree}, v.tree)
 		untracked := slices.Sorted(slices.Values(v.tree.Untracked))

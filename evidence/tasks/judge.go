@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -96,15 +97,20 @@ func (p *Project) policyOf(ctx context.Context, taskID string) (policy.Policy, e
 }
 
 // RequestVerdict judges a task, stores the verdict and moves the task. A FAIL, HUMAN or BLOCK is not an error.
+// See WithChain for the project's checks.
 func (p *Project) RequestVerdict(ctx context.Context, ref, base string) (Verdict, error) {
 	return p.request(ctx, ref, base, verdict.Subject{})
 }
 
 func (p *Project) request(ctx context.Context, ref, base string, subject verdict.Subject) (result Verdict, err error) {
+	chain, err := p.runChain(ctx, ref, base)
+	if err != nil {
+		return Verdict{}, err
+	}
 	_, err = p.locked(ctx, ref, func(t *Task) error {
 		v, err := p.look(ctx, t.ID, base)
 		if err == nil {
-			err = checkJudgeable(t)
+			err = cmp.Or(checkJudgeable(t), chain.checkSaw(p.root, v))
 		}
 		if err != nil {
 			return err

@@ -48,8 +48,11 @@ func (p *Project) checkShippable(ctx context.Context, taskID string) (Verdict, e
 	} else if err != nil {
 		return newest, err
 	}
-	if newest.Decision.WorseThan(verdict.Human) {
-		return newest, refuse("the newest verdict is %s: %s", newest.Decision, newest.Reasons[0].Message).Hint("Clear its reasons, then: %s", again)
+	switch newest.Decision {
+	case verdict.Block:
+		return newest, refuse("the newest verdict is BLOCK: %s", newest.Reasons[0].Message).Hint("Stop and ask a person.")
+	case verdict.Fail:
+		return newest, refuse("the newest verdict is FAIL: %s", newest.Reasons[0].Message).Hint("Clear its reasons, then: %s", again)
 	}
 	v, err := p.look(ctx, taskID, newest.Subject.Base)
 	if err != nil {
@@ -62,7 +65,7 @@ func (p *Project) checkShippable(ctx context.Context, taskID string) (Verdict, e
 		return newest, refuse("%s", why).Hint("Request a new one: %s", again)
 	case newest.Decision == verdict.Human && len(v.ackers(newest)) == 0:
 		return newest, refuse("the newest verdict is HUMAN, and nobody has acknowledged it").
-			Hint("A person who has reviewed the change runs: msp-verify review ack --task %s --verdict %s --criterion TEXT", taskID, newest.ID)
+			Hint("Stop and ask a person to review the change. Only they may sign off verdict %s; an agent must not.", newest.ID)
 	}
 	if paths := v.undescribedHarness(); len(paths) > 0 {
 		return newest, refuse("the change touches the harness, and no harness-delta row names %s", trust.Some(paths)).

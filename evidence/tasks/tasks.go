@@ -42,6 +42,8 @@ type Project struct {
 	// dir is where the caller stands, for relative paths and for commands.
 	dir  string
 	repo git.Repo
+	// ensureChain is nil unless WithChain gave one.
+	ensureChain EnsureChain
 
 	tasks     store.Shelf[Task]
 	handoffs  store.Shelf[Handoff]

@@ -10,7 +10,6 @@ import (
 	"msp-verify/evidence/tasks/internal/github"
 	"msp-verify/evidence/tasks/internal/policy"
 	"msp-verify/evidence/tasks/internal/proof"
-	"msp-verify/evidence/tasks/internal/row"
 	"msp-verify/evidence/tasks/internal/sealed"
 	"msp-verify/evidence/tasks/internal/spec"
 	"msp-verify/internal/digest"
@@ -65,7 +64,7 @@ func (p *Project) look(ctx context.Context, ref, base string) (v *view, err erro
 	if v.rows, err = p.rows.List(v.task.ID); err != nil {
 		return nil, err
 	}
-	v.evidence = weigh(v.rows, v.tree.Fingerprint)
+	v.evidence = p.weigh(v.rows, v.tree.Fingerprint)
 	return v, nil
 }
 
@@ -99,22 +98,13 @@ func (p *Project) specSum(ctx context.Context, commit, path string) (string, err
 	return digest.Bytes(textfile.Decode(text)), err
 }
 
-// weigh first withdraws the proof of each run whose sealed folder has changed since it was recorded.
-func weigh(rows []Row, fingerprint string) proof.Standing {
-	damage := map[row.Sealed]string{}
+// weigh first withdraws the proof of each run whose receipt or sealed folder has changed since it was recorded.
+func (p *Project) weigh(rows []Row, fingerprint string) proof.Standing {
+	auditor := sealed.Auditor{Root: p.root}
 	for i, r := range rows {
-		run, ok := r.Payload.(Command)
-		if !ok || r.Fingerprint != fingerprint || run.Exit != 0 || run.Unproven != "" {
-			continue
-		}
-		for _, pin := range run.Runs {
-			if _, known := damage[pin]; !known {
-				damage[pin] = sealed.Damage(pin)
-			}
-			if damage[pin] != "" {
-				run.Unproven = damage[pin]
-				rows[i].Payload = run
-			}
+		if run, ok := r.Payload.(Command); ok && r.Fingerprint == fingerprint && run.Exit == 0 && run.Unproven == "" {
+			run.Unproven = auditor.Damage(run)
+			rows[i].Payload = run
 		}
 	}
 	return proof.Weigh(rows, fingerprint, github.Job())

@@ -109,7 +109,11 @@ func (c *check) run(ctx context.Context, root string) receipts.Check {
 func (c *check) execute(ctx context.Context, root string) (exit *int, output string) {
 	dir, timeout := filepath.Join(root, c.dir), cmp.Or(c.timeout, defaultTimeout)
 	tag := "MSP_VERIFY_CHECK_" + rand.Text() + "=1"
-	ended, err := proc.Run(ctx, proc.Spec{Argv: c.argv, Dir: dir, Env: append(git.Environ(), "PWD="+dir, tag), Timeout: timeout, OutputLimit: 8 * tailLength})
+	env := append(git.Environ(), "PWD="+dir, runningIn+"="+root, tag)
+	if c.needs == needsPytest {
+		env = append(env, "PYTHONDONTWRITEBYTECODE=1") // unlike pytest's own cache, __pycache__ does not hide from git
+	}
+	ended, err := proc.Run(ctx, proc.Spec{Argv: c.argv, Dir: dir, Env: env, Timeout: timeout, OutputLimit: 8 * tailLength})
 	if ended.TimedOut || ctx.Err() != nil {
 		killTagged(tag)
 	}

@@ -58,10 +58,13 @@ func TestPytestProject(t *testing.T) {
 	if python == "" {
 		missing(t, "pytest")
 	}
-	wrapper := "#!/bin/sh\nPATH='" + os.Getenv("PATH") + "' exec '" + python + "' -B "
+	wrapper := "#!/bin/sh\nPATH='" + os.Getenv("PATH") + "' exec '" + python + "' "
 	r := gittest.With(t, "calc.py", "def add(a, b): return a + b\n", "tests/test_calc.py", "import calc\ndef test_add(): assert calc.add(1, 2) == 3\n")
 	limitPath(t, "python", wrapper+`"$@"`)
 	wantText(t, run(t, Options{Dir: r.Dir}, receipts.Pass, "PASS pytest").Checks[0].OutputTail, "1 passed")
+	if left := r.Git("status", "--porcelain"); left != "" {
+		t.Errorf("pytest left files that git sees: %s", left)
+	}
 	r.Write("calc.py", "def add(a, b): return a - b\n")
 	limitPath(t, "python3", wrapper+`"$@"`)
 	wantText(t, run(t, Options{Dir: r.Dir}, receipts.Fail, "FAIL pytest").Checks[0].OutputTail, "assert -1 == 3")

@@ -1,6 +1,7 @@
 package mcpcmd
 
 import (
+	"context"
 	"slices"
 
 	"msp-verify/cmd/msp-verify/internal/recordas"
@@ -37,12 +38,8 @@ func (c call) checkRun(a checkRunArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := chain.Options{Dir: c.repo, EvidenceRoot: c.evidenceRoot, Base: base, Strict: a.Strict, Runtime: string(a.Runtime), Notice: c.tell}
-	o.Progress = func(check receipts.Check) {
-		if check.Status == "" {
-			c.tell("running " + check.Name)
-		}
-	}
+	o := c.chainOptions(base)
+	o.Strict, o.Runtime = a.Strict, string(a.Runtime)
 	work := tasks.Work{Argv: recordas.Check(o)}
 
 	var receipt *receipts.Receipt
@@ -64,6 +61,23 @@ func (c call) checkRun(a checkRunArgs) (any, error) {
 	result := sortChecks(receipt)
 	result.Recorded, result.Receipt = row, work.Receipt
 	return result, nil
+}
+
+// ensureChain is a tasks.EnsureChain.
+func (c call) ensureChain(ctx context.Context, base string) (string, error) {
+	if err := c.awaitTurn(); err != nil {
+		return "", err
+	}
+	defer c.running.Release(1)
+	return chain.Ensure(ctx, c.chainOptions(base))
+}
+
+func (c call) chainOptions(base string) chain.Options {
+	return chain.Options{Dir: c.repo, EvidenceRoot: c.evidenceRoot, Base: base, Notice: c.tell, Progress: func(check receipts.Check) {
+		if check.Status == "" {
+			c.tell("running " + check.Name)
+		}
+	}}
 }
 
 func (c call) startOfChange(a checkRunArgs) (string, error) {

@@ -35,7 +35,9 @@ type verdictRequestArgs struct {
 }
 
 func (c call) verdictRequest(a verdictRequestArgs) (any, error) {
-	v, err := inProject(c, func(p *tasks.Project) (tasks.Verdict, error) { return p.RequestVerdict(c.ctx, a.TaskID, a.Base) })
+	v, err := inProject(c, func(p *tasks.Project) (tasks.Verdict, error) {
+		return p.WithChain(c.ensureChain).RequestVerdict(c.ctx, a.TaskID, a.Base)
+	})
 	return verdictResult[tasks.Verdict]{v}, err
 }
 

@@ -152,3 +152,20 @@ func TestCallsAtOnceLoseNoRow(t *testing.T) {
 		t.Errorf("got %d rows, want %d", got, calls)
 	}
 }
+
+func TestAVerdictRunsTheChain(t *testing.T) {
+	t.Parallel()
+	repo := gittest.New(t)
+	repo.Write(".msp-verify/checks.yaml", "checks: [{name: greeting, run: grep hello src/greeting}]")
+	s := connect(t, claim(t, repo).Dir)
+	for _, step := range []struct{ greeting, want string }{{"bye", "FAIL"}, {"hello", "PASS"}} {
+		repo.Write("src/greeting", step.greeting)
+		repo.Commit("feat: greet")
+		use[any](s, "verify_evidence_record", `{"taskId": "greet", "command": "make", "exitCode": 0, "criterionId": "ac-1"}`)
+		v := use[verdictResult[tasks.Verdict]](s, "verify_verdict_request", `{"taskId": "greet"}`).Verdict
+		if string(v.Decision) != step.want || v.CheckChain == nil || string(v.CheckChain.Verdict) != step.want || !v.ProofMap[0].OnlyClaimed {
+			t.Errorf("got %+v, want %s from the chain, on a claim", v, step.want)
+		}
+	}
+	s.awaitProgress("running greeting")
+}

@@ -33,9 +33,10 @@ func tools() []tool {
 		define("verify_evidence_record", "Record a claim", appends, call.evidenceRecord,
 			"Record a command that you ran, with its exitCode, or else a note. It counts as your claim about the tree as it is. "+
 				"For witnessed evidence, pass taskId to verify_run or verify_check_run, or use `msp-verify evidence run`."),
-		define("verify_verdict_request", "Judge a task", appends, call.verdictRequest,
-			"Judge a task's committed change by the evidence on this tree, store the verdict and move the task. PASS may ship. "+
-				"On FAIL, apply each reason's fix. On HUMAN or BLOCK, show the user the reasons and stop. Each FAIL or HUMAN uses one of the task's retries."),
+		define("verify_verdict_request", "Judge a task", runsProjectCode, call.verdictRequest,
+			"Judge a task's committed change by the evidence on this tree, store the verdict and move the task. "+
+				"It first runs the project's checks, unconfined, unless this tree has a receipt; a failing chain is FAIL. "+
+				"PASS may ship. On FAIL, apply each reason's fix. On HUMAN or BLOCK, show the user the reasons and stop. Each FAIL or HUMAN uses one of the task's retries."),
 		define("verify_verdict_show", "Show a verdict", reads, call.verdictShow,
 			"Show a task's newest stored verdict, or the one with an id, with its sign-offs. It may be for an earlier tree."),
 	}

@@ -21,16 +21,22 @@ type recorded struct {
 	Unproven string `json:"unproven,omitempty"`
 }
 
+// awaitTurn acquires c.running, which the caller releases.
+func (c call) awaitTurn() error {
+	if c.running.TryAcquire(1) {
+		return nil
+	}
+	c.tell("waiting for an earlier run to end")
+	return c.running.Acquire(c.ctx, 1)
+}
+
 // witness does work when its turn comes, and records it if a task is named. Work that ends in an error leaves no row.
 func (c call) witness(a witnessArgs, work func() (tasks.Work, error)) (*recorded, error) {
 	if a.TaskID == "" && a.CriterionID != "" {
 		return nil, badArgument("criterionId", "criterionId needs taskId")
 	}
-	if !c.running.TryAcquire(1) {
-		c.tell("waiting for an earlier run to end")
-		if err := c.running.Acquire(c.ctx, 1); err != nil {
-			return nil, err
-		}
+	if err := c.awaitTurn(); err != nil {
+		return nil, err
 	}
 	defer c.running.Release(1)
 	if a.TaskID == "" {

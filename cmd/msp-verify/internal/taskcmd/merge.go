@@ -1,13 +1,9 @@
 package taskcmd
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
-	"msp-verify/cmd/msp-verify/internal/cli"
 	"msp-verify/evidence/tasks"
-	"msp-verify/runner/chain"
 )
 
 func mergeCommand() *cobra.Command {
@@ -49,7 +45,7 @@ func ciCommand() *cobra.Command {
 		Example: "  msp-verify ci verify --spec .msp-verify/specs/add-retry.md",
 	}, func(c call) error {
 		request.Task, request.Chain = c.task, c.runChain
-		result, err := c.VerifyInCI(c.ctx, request)
+		result, err := c.WithChain(c.ensureChain).VerifyInCI(c.ctx, request)
 		if err != nil {
 			return unjudged(err)
 		}
@@ -68,24 +64,4 @@ func ciCommand() *cobra.Command {
 	verify.MarkFlagsOneRequired("task", "spec")
 	verify.MarkFlagsMutuallyExclusive("task", "spec")
 	return group("ci", "Judge a task in continuous integration", verify)
-}
-
-func (c call) runChain(ctx context.Context, taskID, base string) (string, error) {
-	root, err := cli.EvidenceRoot(c.cmd)
-	if err != nil {
-		return "", err
-	}
-	receipt, path, err := chain.Run(ctx, chain.Options{Dir: cli.Repo(c.cmd), TaskID: taskID, Strict: true, Base: base, EvidenceRoot: root})
-	if err != nil {
-		return "", err
-	}
-	// The receipt goes with the job's machine, so its log must show what failed.
-	log := printer{c.cmd.ErrOrStderr()}
-	for _, check := range receipt.Checks {
-		log.line("%s  %s", check.Status, check.Name)
-		if check.Failed() {
-			log.block(check.OutputTail)
-		}
-	}
-	return path, nil
 }

@@ -50,6 +50,7 @@ func policyCommand() *cobra.Command {
 			p.cells("witness level", r.RequiredWitnessLevel)
 			p.cells("complete proof needed", r.ReleaseRules.RequireProofMapComplete)
 			p.cells("signed commits needed", r.ReleaseRules.RequireSignedCommits)
+			p.cells("check chain needed", r.ReleaseRules.RequireCheckChain)
 			p.field("sensitive paths", list(r.SensitivePaths.MatchedPaths))
 		})
 	})

@@ -18,7 +18,7 @@ func initCommand() *cobra.Command {
 		Long:    "Makes .msp-verify/ with its default policies, and init.sh. It keeps each file that exists, so it is safe to repeat.",
 		Example: "  msp-verify init --claude",
 	}
-	claude := cmd.Flags().Bool("claude", false, "also install the Claude Code skill and register the MCP server")
+	claude := cmd.Flags().Bool("claude", false, "also install the Claude Code skill, register the MCP server, and deny the agent the commands that are a person's")
 	return action(cmd, func(c call) error {
 		setup, err := c.Init(*claude)
 		if err != nil {

@@ -17,10 +17,11 @@ func verdictCommand() *cobra.Command {
 		Use:   "request",
 		Short: "Judge a task, and store the verdict",
 		Long: "Judges the committed change by the evidence recorded on this tree.\n" +
+			"It first runs the check chain, unless this tree has a receipt. A failing chain is FAIL.\n" +
 			"Exit 0 PASS, 1 FAIL, 2 HUMAN, 3 BLOCK, 70 could not judge. Never install it as a Stop hook.",
 		Example: "  msp-verify verdict request --task add-retry",
 	}, func(c call) error {
-		v, err := c.RequestVerdict(c.ctx, c.task, base)
+		v, err := c.WithChain(c.ensureChain).RequestVerdict(c.ctx, c.task, base)
 		if err != nil {
 			return unjudged(err)
 		}
@@ -68,6 +69,10 @@ func printVerdict(p printer, v tasks.Verdict) {
 			p.cells("", "", "("+entry.Note+")")
 		}
 	}
+	if claimed := v.ProofMap.OnlyClaimed(); len(claimed) > 0 {
+		p.line("only claimed, not witnessed: %s", list(claimed))
+	}
+	printChain(p, v)
 	findings := v.TrustVerifier.Findings
 	if len(findings) > 0 {
 		p.line("findings:")
@@ -89,7 +94,7 @@ func overrideCommand() *cobra.Command {
 	cmd := taskAction(&cobra.Command{
 		Use:     "override",
 		Short:   "Waive the sensitive paths of one verdict, for `merge auto`",
-		Long:    "The OS user must be a sensitive_waiver in owners.yaml, else it exits 1. The verdict stands.",
+		Long:    "For a person, never an agent.\nThe OS user must be a sensitive_waiver in owners.yaml, else it exits 1. The verdict stands.",
 		Example: "  msp-verify verdict override --task add-retry --pr 12 --reason 'Only a comment changed'",
 	}, func(c call) error { return c.showRecorded(c.Override(c.ctx, c.task, w)) })
 	cmd.Flags().IntVar(&w.PR, "pr", 0, "the pull request's `number`")
@@ -106,7 +111,7 @@ func reviewCommand() *cobra.Command {
 	ack := taskAction(&cobra.Command{
 		Use:     "ack",
 		Short:   "Sign off a HUMAN verdict, so that the task can ship",
-		Long:    "Records the OS user's sign-off on one verdict and tree. If owners.yaml lists any policy_approver,\nanyone else is refused with exit 1.",
+		Long:    "For a person, never an agent.\nRecords the OS user's sign-off on one verdict and tree. If owners.yaml lists any policy_approver,\nanyone else is refused with exit 1.",
 		Example: "  msp-verify review ack --task add-retry --verdict vrd-1767323045000-a1b2c3 --criterion 'Read the migration'",
 	}, func(c call) error { return c.showRecorded(c.Ack(c.ctx, c.task, id, criteria)) })
 	ack.Flags().StringVar(&id, "verdict", "", "the verdict's `id`")

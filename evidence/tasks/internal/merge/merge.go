@@ -47,7 +47,7 @@ func Obstacles(f Facts) []Obstacle {
 		return true
 	})
 	accepted := f.Decision == verdict.Pass || f.Decision == verdict.Human && f.Acked
-	notPass := fmt.Sprintf("the verdict is %s; it must be PASS, or HUMAN with a `review ack` by a policy_approver", f.Decision)
+	notPass := fmt.Sprintf("the verdict is %s; it must be PASS, or HUMAN and signed off by a policy_approver", f.Decision)
 	if f.Outdated != "" {
 		notPass = f.Outdated
 	}
@@ -63,12 +63,12 @@ func Obstacles(f Facts) []Obstacle {
 		message string
 	}{
 		{"verdict-not-pass", !accepted || f.Outdated != "", notPass},
-		{"auto-merge-class-disabled", !f.Rules.Allows(f.Class), fmt.Sprintf("autopilot.yaml does not allow it at %s risk; merge by hand", f.Class)},
+		{"auto-merge-class-disabled", !f.Rules.Allows(f.Class), fmt.Sprintf("autopilot.yaml does not allow it at %s risk; stop and ask a person to merge it", f.Class)},
 		{"evidence-witness-too-weak", len(weak) > 0, "these rows on this tree are only claimed: " + trust.Some(row.IDs(weak)) + "; repeat claimed commands with `evidence run`, or merge from CI"},
 		{"forbidden-paths-touched", len(f.Forbidden) > 0, "revert what the contract forbids: " + trust.Some(f.Forbidden)},
-		{"sensitive-paths-untouched-without-waiver", len(f.Sensitive) > 0 && !f.Waived, "sensitive paths changed (" + trust.Some(f.Sensitive) + "); a sensitive_waiver must run `verdict override`"},
+		{"sensitive-paths-untouched-without-waiver", len(f.Sensitive) > 0 && !f.Waived, "sensitive paths changed (" + trust.Some(f.Sensitive) + "); stop and ask a person who is a sensitive_waiver to waive them"},
 		{"rollback-not-witnessed", (f.Spec.Rollout != nil || f.Deploys) && rollback == "", "the spec's rollback_command has not passed on this tree; run `deploy rollback`"},
-		{"review-ack-missing", f.Decision == verdict.Human && f.Class >= rank.Medium && !f.Acked, "a policy_approver must run `review ack` on this verdict"},
+		{"review-ack-missing", f.Decision == verdict.Human && f.Class >= rank.Medium && !f.Acked, "stop and ask a person who is a policy_approver to review the change and sign this verdict off"},
 		{"spec-score-below-threshold", f.Spec.Score() < 1, fmt.Sprintf("the spec scores %.1f; it needs both acceptance_criteria and non_goals", f.Spec.Score())},
 	} {
 		if rule.fails {

@@ -35,6 +35,7 @@ const formatVersion = "1"
 type Release struct {
 	RequireProofMapComplete bool `yaml:"require_proof_map_complete" json:"requireProofMapComplete"`
 	RequireSignedCommits    bool `yaml:"require_signed_commits" json:"requireSignedCommits"`
+	RequireCheckChain       bool `yaml:"require_check_chain" json:"requireCheckChain"`
 }
 
 // Owners lists the users who may sign off.
@@ -102,7 +103,7 @@ func parse(where string, texts map[string][]byte) (*edition, error) {
 		risk:      risk.Default,
 		autoMerge: map[rank.Class]bool{},
 		witness:   map[rank.Class]rank.Level{rank.Low: rank.Claimed, rank.Medium: rank.Claimed, rank.High: rank.ByVerifier, rank.Critical: rank.ByVerifier},
-		release:   Release{RequireProofMapComplete: true},
+		release:   Release{RequireProofMapComplete: true, RequireCheckChain: true},
 	}
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		s := source{where + path.Join(Dir, name), texts[name]}

@@ -66,6 +66,7 @@ func loosenings(old, now *edition) (found []Loosening) {
 	}
 	note(old.release.RequireProofMapComplete && !now.release.RequireProofMapComplete, releaseFile, "require_proof_map_complete", true, false)
 	note(old.release.RequireSignedCommits && !now.release.RequireSignedCommits, releaseFile, "require_signed_commits", true, false)
+	note(old.release.RequireCheckChain && !now.release.RequireCheckChain, releaseFile, "require_check_chain", true, false)
 	for _, pattern := range old.sensitive {
 		note(!now.sensitive.Covers(pattern), sensitiveFile, pattern, "sensitive", "removed")
 	}

@@ -63,6 +63,7 @@ func (p Policy) Rules() Rules {
 		}
 		rules.RequireProofMapComplete = rules.RequireProofMapComplete || e.release.RequireProofMapComplete
 		rules.RequireSignedCommits = rules.RequireSignedCommits || e.release.RequireSignedCommits
+		rules.RequireCheckChain = rules.RequireCheckChain || e.release.RequireCheckChain
 	}
 	return rules
 }

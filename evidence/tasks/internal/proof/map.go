@@ -18,7 +18,9 @@ type Entry struct {
 	contract.Criterion
 	Status      string   `json:"status"`
 	EvidenceIDs []string `json:"evidenceIds,omitempty"`
-	// Note says why the newest linked run proves nothing.
+	// OnlyClaimed marks a covered criterion for which no row was witnessed.
+	OnlyClaimed bool `json:"onlyClaimed,omitempty"`
+	// Note says why the newest linked run or review proves nothing.
 	Note string `json:"note,omitempty"`
 }
 
@@ -39,19 +41,37 @@ func (s Standing) Map(criteria []contract.Criterion, required rank.Level) Map {
 			continue
 		}
 		if !s.supports(r) {
-			if run, ok := r.Payload.(row.Command); ok && entry.Status != Covered {
-				entry.Note = run.Unproven
+			if entry.Status != Covered {
+				entry.Note = whyNoProof(r)
 			}
 			continue
 		}
 		entry.EvidenceIDs = append(entry.EvidenceIDs, r.ID)
 		if r.Level >= required {
+			entry.OnlyClaimed = r.Level < rank.ByCI && (entry.Status != Covered || entry.OnlyClaimed)
 			entry.Status, entry.Note = Covered, ""
 		} else if entry.Status == Uncovered {
 			entry.Status = UnderWitnessed
 		}
 	}
 	return entries
+}
+
+func whyNoProof(r row.Row) string {
+	if run, ok := r.Payload.(row.Command); ok {
+		return run.Unproven
+	}
+	return "a review can only veto"
+}
+
+// OnlyClaimed lists the ids of the criteria that are covered by claims alone.
+func (m Map) OnlyClaimed() (ids []string) {
+	for _, entry := range m {
+		if entry.OnlyClaimed {
+			ids = append(ids, entry.ID)
+		}
+	}
+	return ids
 }
 
 // Gaps lists the criteria that are not covered.

@@ -96,7 +96,7 @@ func (s Standing) supports(r row.Row) bool {
 	case row.Command:
 		return passed(payload) && s.runs[invocationOf(payload)].failure == ""
 	case row.Review:
-		return !payload.Vetoes()
+		return false
 	}
 	return true
 }
@@ -123,6 +123,16 @@ func (s Standing) Raise(class rank.Class) rank.Class {
 		class = class.Raised(1)
 	}
 	return class
+}
+
+// FailedLookup returns the newest look-up of conflicting pull requests, if that failed.
+func (s Standing) FailedLookup() (id string, failed row.ConflictLookup) {
+	for r, lookup := range row.Of[row.ConflictLookup](s.Current) {
+		if id, failed = "", lookup; lookup.Error != "" {
+			id = r.ID
+		}
+	}
+	return id, failed
 }
 
 // Rollback returns the id of the newest run of command, if that passed and was witnessed.

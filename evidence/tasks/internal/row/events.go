@@ -115,6 +115,12 @@ type Conflict struct {
 	OverlappingPaths []string `json:"overlappingPaths"`
 }
 
+// ConflictLookup records that the look-up of other pull requests failed or, with no Error, that it has worked since.
+type ConflictLookup struct {
+	ThisPR int    `json:"thisPr"`
+	Error  string `json:"error,omitempty"`
+}
+
 // Transition is one move of the task.
 type Transition struct {
 	From        task.State `json:"from_state"`
@@ -139,5 +145,6 @@ func (Rollback) Kind() string         { return "rollback-exercised" }
 func (Readiness) Kind() string        { return "deploy-readiness" }
 func (RuntimeSignal) Kind() string    { return "runtime-signal" }
 func (Conflict) Kind() string         { return "cross-task-conflict" }
+func (ConflictLookup) Kind() string   { return "conflict-lookup" }
 func (Transition) Kind() string       { return "transition" }
 func (Tokens) Kind() string           { return "token-usage" }

@@ -50,6 +50,7 @@ var decoders = map[string]func([]byte) (Payload, error){
 	Readiness{}.Kind():        decode[Readiness],
 	RuntimeSignal{}.Kind():    decode[RuntimeSignal],
 	Conflict{}.Kind():         decode[Conflict],
+	ConflictLookup{}.Kind():   decode[ConflictLookup],
 	Transition{}.Kind():       decode[Transition],
 	Tokens{}.Kind():           decode[Tokens],
 }

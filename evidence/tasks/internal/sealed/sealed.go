@@ -35,7 +35,7 @@ func addRun(c *row.Command, dir string) (skipped string) {
 		return ""
 	}
 	c.Runs = append(c.Runs, pin)
-	if damage := Damage(pin); damage != "" {
+	if damage := runDamage(pin); damage != "" {
 		doubt(c, "%s", damage)
 	}
 	if !run.EgressGuard.Proved {
@@ -94,8 +94,32 @@ func AddReceipt(c *row.Command, path string, tree worktree.Snapshot) (*receipts.
 	return receipt, nil
 }
 
-// Damage says how a pinned run folder differs from when it was recorded, or is empty.
-func Damage(pin row.Sealed) string {
+// Auditor finds pinned evidence that has changed. It reads each run folder once, since many rows may share one.
+type Auditor struct {
+	Root  string
+	known map[row.Sealed]string
+}
+
+// Damage says how the receipt or a run folder of a command differs from when it was recorded, or is empty.
+func (a *Auditor) Damage(c row.Command) string {
+	if c.Receipt != nil && !receipts.Intact(a.Root, c.Receipt.Path, c.Receipt.SHA256) {
+		return fmt.Sprintf("the receipt %s is gone, or has changed", c.Receipt.Path)
+	}
+	if a.known == nil {
+		a.known = map[row.Sealed]string{}
+	}
+	for _, pin := range c.Runs {
+		if _, known := a.known[pin]; !known {
+			a.known[pin] = runDamage(pin)
+		}
+		if a.known[pin] != "" {
+			return a.known[pin]
+		}
+	}
+	return ""
+}
+
+func runDamage(pin row.Sealed) string {
 	sum, err := digest.File(filepath.Join(pin.Path, evidence.ManifestFile))
 	if err != nil || sum != pin.SHA256 {
 		return fmt.Sprintf("the run folder %s is gone, or was sealed anew", pin.Path)

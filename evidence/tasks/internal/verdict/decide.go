@@ -21,6 +21,8 @@ type Facts struct {
 	Derived  risk.Row
 	Findings []trust.Finding
 	Evidence proof.Standing
+	// Chain is nil if the project has none, or the policy does not ask for it.
+	Chain *Chain
 	// Dirty says that tracked files differ from HEAD; Uncommitted names those that differ on disk.
 	Dirty       bool
 	Uncommitted []string
@@ -48,6 +50,13 @@ func Decide(f Facts) Verdict {
 	j.proofs = f.Evidence.Map(f.Contract.DoneWhen, j.required)
 
 	decision, reasons := j.firstMatch()
+	// Whoever signs off must see what could not be found out, whatever else calls for them.
+	switch unknown := slices.Concat(j.chainNotRun(), j.conflictsUnknown()); {
+	case decision == Human:
+		reasons = append(reasons, unknown...)
+	case decision == Pass && len(unknown) > 0:
+		decision, reasons = Human, unknown
+	}
 	if (decision == Fail || decision == Human) && reasons[0].Code != codeProofMap && len(j.proofs.Gaps()) > 0 {
 		reasons = append(reasons, j.proofGaps())
 	}
@@ -57,7 +66,7 @@ func Decide(f Facts) Verdict {
 	return Verdict{
 		SchemaVersion: SchemaVersion, TaskID: f.Contract.TaskID, ContractVersion: f.Contract.Version,
 		Decision: decision, Reasons: reasons, ProposedRiskClass: f.Contract.RiskClass, EffectiveRiskClass: j.class,
-		ProofMap: j.proofs, EvidenceConsulted: slices.Compact(consulted), TrustVerifier: summarise(f.Findings),
+		ProofMap: j.proofs, CheckChain: f.Chain, EvidenceConsulted: slices.Compact(consulted), TrustVerifier: summarise(f.Findings),
 		Cost: f.Cost, CostBudgetExhausted: limit != "", CostBudgetReason: limit,
 	}
 }
@@ -68,7 +77,7 @@ func (j judge) firstMatch() (Decision, []Reason) {
 		reasons  []Reason
 	}{
 		{Block, j.costBudgetExhausted()},
-		{Fail, slices.Concat(j.trustErrors(), j.uncommittedWork(), j.untrackedSource(), j.failingCommands())},
+		{Fail, slices.Concat(j.trustErrors(), j.uncommittedWork(), j.untrackedSource(), j.failingCommands(), j.chainFailing())},
 		{Human, j.amendmentsHigh()},
 		{Human, j.criticalRisk()},
 		{Human, j.weakEvidenceAtHighRisk()},

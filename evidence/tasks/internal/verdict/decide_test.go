@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"msp-verify/evidence/receipts"
 	"msp-verify/evidence/tasks/internal/contract"
 	"msp-verify/evidence/tasks/internal/policy"
 	"msp-verify/evidence/tasks/internal/proof"
@@ -147,6 +148,9 @@ func badNews(w world) map[string]world {
 	}
 	with("failure", func(w *world) { w.add(rank.Statement, thisTree, row.Command{Command: "test", Exit: 1}) })
 	with("conflict", func(w *world) { w.add(rank.ByCI, thisTree, row.Conflict{}) })
+	with("failed look-up", func(w *world) { w.add(rank.ByCI, thisTree, row.ConflictLookup{Error: "HTTP 403"}) })
+	with("failed chain", func(w *world) { w.Chain = &Chain{Verdict: receipts.Fail} })
+	with("skipped chain", func(w *world) { w.Chain = &Chain{Verdict: receipts.NothingDetected} })
 	with("proposed risk", func(w *world) { w.Contract.RiskClass = w.Contract.RiskClass.Raised(1) })
 	with("derived risk", func(w *world) { w.Derived.Class = w.Derived.Class.Raised(1) })
 	for i, r := range w.rows {

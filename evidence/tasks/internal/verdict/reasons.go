@@ -13,7 +13,8 @@ import (
 
 const (
 	codeProofMap = "proof-map-incomplete"
-	byPerson     = "have a person review the change and run `msp-verify review ack`"
+	// byPerson names no command, since an agent would run it.
+	byPerson = "stop and ask a person to review the change; only they may sign it off"
 )
 
 func (j judge) costBudgetExhausted() []Reason {
@@ -24,7 +25,7 @@ func (j judge) costBudgetExhausted() []Reason {
 	return []Reason{{
 		Category: "cost-budget", Code: "cost-budget-exhausted", FindingChecks: []string{limit},
 		Message: fmt.Sprintf("the cost budget is used up (%s: %s)", limit, detail),
-		Fix:     fmt.Sprintf("stop and ask the user, who can raise it: msp-verify contract amend --task %s --%s N --reason TEXT", j.Contract.TaskID, limit),
+		Fix:     "stop and ask a person; only they may raise the limit",
 	}}
 }
 
@@ -157,7 +158,19 @@ func (j judge) autoMergeNotAllowed() []Reason {
 	return []Reason{{
 		Category: "policy", Code: "auto-merge-not-allowed", EvidenceIDs: row.IDs(j.Evidence.Vetoes),
 		Message: fmt.Sprintf("the risk class is %s, and auto_merge_allowed.%s is false", j.classAndCause(), denied),
-		Fix:     j.personOrNewReview() + "\na looser autopilot.yaml counts only if committed before the claim; see `msp-verify policy pending`",
+		Fix:     j.personOrNewReview() + "\nonly a person may loosen autopilot.yaml, and that counts only if committed before the claim; see `msp-verify policy pending`",
+	}}
+}
+
+func (j judge) conflictsUnknown() []Reason {
+	id, lookup := j.Evidence.FailedLookup()
+	if id == "" {
+		return nil
+	}
+	return []Reason{{
+		Category: "risk", Code: "conflicts-unknown", EvidenceIDs: []string{id},
+		Message: "conflicts with other pull requests would raise the risk, and could not be looked up: " + lookup.Error,
+		Fix:     "run the job again once it can read the repository's pull requests; or " + byPerson,
 	}}
 }
 

@@ -82,6 +82,7 @@ type Verdict struct {
 	EffectiveRiskClass  rank.Class         `json:"effectiveRiskClass"`
 	Reasons             []Reason           `json:"reasons"`
 	ProofMap            proof.Map          `json:"proofMap"`
+	CheckChain          *Chain             `json:"checkChain,omitempty"`
 	EvidenceConsulted   []string           `json:"evidenceConsulted"`
 	PoliciesConsulted   []policy.Consulted `json:"policiesConsulted"`
 	TrustVerifier       Trust              `json:"trustVerifier"`
