@@ -2,7 +2,6 @@
 package baseline
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +12,8 @@ import (
 	"strings"
 
 	"msp-verify/evidence"
+	"msp-verify/evidence/internal/detail"
+	"msp-verify/evidence/internal/jsonobject"
 	"msp-verify/internal/textfile"
 )
 
@@ -38,12 +39,31 @@ type file struct {
 	lists map[pair]string
 }
 
-// Paths returns the six features' file and the deep features' file, given either.
+// Paths returns the six features' file and the deep features' file, given either or the detail file.
 // They are apart because msp-skills' gate rejects ids that it does not know.
 func Paths(path string) []string {
 	ext := filepath.Ext(path)
-	stem := strings.TrimSuffix(strings.TrimSuffix(path, ext), "_deep")
+	stem := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(path, ext), detailSuffix), "_deep")
 	return []string{stem + ext, stem + "_deep" + ext}
+}
+
+const detailSuffix = ".detail"
+
+// DetailPath returns the file of accepted findings and of what held, given any of a baseline's files.
+func DetailPath(path string) string {
+	ext := filepath.Ext(path)
+	return strings.TrimSuffix(Paths(path)[0], ext) + detailSuffix + ext
+}
+
+// readDetail reads the detail file in the working tree. One that does not exist is empty and marked absent.
+func readDetail(path string) (*detail.File, error) {
+	text, err := textfile.Read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return detail.Absent(path), nil
+	} else if err != nil {
+		return nil, fmt.Errorf("read the baseline: %w", err)
+	}
+	return detail.Parse(path, text)
 }
 
 // readFile reads a baseline in the working tree. One that does not exist is empty and marked absent.
@@ -70,7 +90,7 @@ func parse(name string, text []byte, deep bool) (*file, error) {
 }
 
 func (f *file) decode(whole json.RawMessage) error {
-	top, err := members(whole)
+	top, err := jsonobject.Members(whole)
 	if err != nil {
 		return fmt.Errorf("the baseline %w", err)
 	}
@@ -93,7 +113,7 @@ func (f *file) decode(whole json.RawMessage) error {
 }
 
 func (f *file) decodeList(list string, raw json.RawMessage) error {
-	entries, err := members(raw)
+	entries, err := jsonobject.Members(raw)
 	if err != nil {
 		return fmt.Errorf("%q %w", list, err)
 	}
@@ -133,32 +153,6 @@ func (f *file) add(list string, p pair) error {
 	}
 	f.lists[p] = list
 	return nil
-}
-
-// members splits a valid JSON value that must be an object. Unmarshal would
-// silently drop the first of two equal keys, which a bad merge leaves behind.
-func members(raw json.RawMessage) (map[string]json.RawMessage, error) {
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	if open, err := decoder.Token(); err != nil || open != json.Delim('{') {
-		return nil, errors.New("must be a JSON object")
-	}
-	found := map[string]json.RawMessage{}
-	for decoder.More() {
-		token, err := decoder.Token()
-		if err != nil {
-			return nil, err
-		}
-		key := fmt.Sprint(token)
-		if found[key] != nil {
-			return nil, fmt.Errorf("has the key %q twice; merge the two", key)
-		}
-		var value json.RawMessage
-		if err := decoder.Decode(&value); err != nil {
-			return nil, err
-		}
-		found[key] = value
-	}
-	return found, nil
 }
 
 func featureByID(id string) (evidence.Feature, bool) {

@@ -49,10 +49,10 @@ func TestFileAsWindowsSavesIt(t *testing.T) {
 	}
 }
 
-func TestEitherFileNamesBoth(t *testing.T) {
+func TestAnyFileNamesAll(t *testing.T) {
 	want := []string{"ci/base.json", "ci/base_deep.json"}
-	for _, path := range want {
-		if diff := cmp.Diff(Paths(path), want); diff != "" {
+	for _, path := range append(want, "ci/base.detail.json") {
+		if diff := cmp.Diff(append(Paths(path), DetailPath(path)), append(want, "ci/base.detail.json")); diff != "" {
 			t.Errorf("%s (-got +want):\n%s", path, diff)
 		}
 	}

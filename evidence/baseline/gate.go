@@ -6,19 +6,22 @@ import (
 	"maps"
 	"slices"
 
-	"msp-verify/evidence"
+	"msp-verify/evidence/internal/detail"
 )
 
 // Gate judges runs by the baselines in the working tree and at a trusted commit.
 type Gate struct {
 	main, deep policy
+	detail     detail.Policy
 	notes      []string
+	// removals are, by slug, the notes on removals since the trusted commit.
+	removals map[string][]string
 }
 
 type policy struct{ working, trusted *file }
 
 // Open reads the baseline at path, which must exist, and the deep features'
-// file beside it. With a policyBase, an entry counts only if that ref has it too.
+// file and the detail file beside it. With a policyBase, an entry counts only if that ref has it too.
 // An error here means that the gate cannot decide, which is exit 2.
 func Open(ctx context.Context, path, policyBase string) (*Gate, error) {
 	paths := Paths(path)
@@ -35,16 +38,46 @@ func Open(ctx context.Context, path, policyBase string) (*Gate, error) {
 		if policyBase == "" {
 			continue
 		}
-		switch trusted, err := working.at(ctx, policyBase); {
+		trusted, err := readAt(ctx, working.path, policyBase, func(name string, text []byte) (*file, error) { return parse(name, text, working.deep) })
+		switch {
 		case err != nil:
 			return nil, err
 		case trusted != nil:
 			p.trusted = trusted
 		case !working.absent:
-			g.notes = append(g.notes, fmt.Sprintf("%s is new since %s, so its entries are taken as they stand; review them", working.path, policyBase))
+			g.noteNew(working.path, policyBase)
 		}
 	}
+	if err := g.openDetail(ctx, DetailPath(path), policyBase); err != nil {
+		return nil, err
+	}
 	return g, nil
+}
+
+func (g *Gate) openDetail(ctx context.Context, path, policyBase string) error {
+	working, err := readDetail(path)
+	g.detail = detail.Policy{Working: working, Trusted: detail.Absent(path)}
+	if err != nil || policyBase == "" {
+		return err
+	}
+	switch trusted, err := readAt(ctx, path, policyBase, detail.Parse); {
+	case err != nil:
+		return err
+	case trusted != nil:
+		g.detail.Trusted = trusted
+	case !working.Absent:
+		g.noteNew(path, policyBase)
+	}
+	g.removals = map[string][]string{}
+	for _, slug := range slices.Sorted(maps.Keys(working.Connectors)) {
+		g.removals[slug] = g.detail.Removals(slug)
+		g.notes = append(g.notes, g.removals[slug]...)
+	}
+	return nil
+}
+
+func (g *Gate) noteNew(path, policyBase string) {
+	g.notes = append(g.notes, fmt.Sprintf("%s is new since %s, so its entries are taken as they stand; review them", path, policyBase))
 }
 
 // Notes says what a reviewer should know about the baselines themselves.
@@ -58,10 +91,14 @@ func (g *Gate) Slugs() []string {
 			named[entry.slug] = true
 		}
 	}
+	for slug := range g.detail.Working.Connectors {
+		named[slug] = true
+	}
 	return slices.Sorted(maps.Keys(named))
 }
 
-// Additions lists the entries that the working baselines have and the trusted ones do not allow.
+// Additions lists the changes by which the working baselines allow more than the trusted ones:
+// entries that were added, and lines of what held that were deleted.
 func (g *Gate) Additions() []Change {
 	var added []Change
 	for _, p := range []policy{g.main, g.deep} {
@@ -72,74 +109,21 @@ func (g *Gate) Additions() []Change {
 			}
 		}
 	}
+	path := g.detail.Working.Path
+	if g.detail.Working.Absent && !g.detail.Trusted.Absent {
+		return append(added, Change{File: path})
+	}
+	for _, slug := range slices.Sorted(maps.Keys(g.detail.Trusted.Connectors)) {
+		if g.detail.Dropped(slug) {
+			added = append(added, Change{File: path, Slug: slug})
+			continue
+		}
+		for _, item := range g.detail.Added(slug) {
+			added = append(added, detailChange(path, slug, item, "", detail.AcceptedList))
+		}
+		for _, item := range g.detail.Deleted(slug) {
+			added = append(added, detailChange(path, slug, item, detail.HeldList, ""))
+		}
+	}
 	return added
-}
-
-// Judge decides a run on the features that it requested and on any other that it holds.
-func (g *Gate) Judge(run *evidence.Run) Decision {
-	d := Decision{Slug: run.Slug, Findings: []Finding{}}
-	for _, problem := range run.HarnessProblems {
-		d.add(Finding{Kind: Undecided, Message: problem})
-	}
-	if len(run.Features) == 0 {
-		if len(d.Findings) == 0 {
-			d.add(Finding{Kind: Undecided, Message: "no result"})
-		}
-		return d
-	}
-	rest := maps.Clone(run.Features)
-	for _, feature := range evidence.Features() {
-		result, present := rest[feature.ID]
-		delete(rest, feature.ID)
-		requested := slices.Contains(run.FeaturesRequested, feature.Number) || len(run.FeaturesRequested) == 0 && !feature.Deep()
-		switch {
-		case present && feature.Deep():
-			d.add(g.deep.judge(pair{run.Slug, feature.ID}, result.Outcome))
-		case present:
-			d.add(g.main.judge(pair{run.Slug, feature.ID}, result.Outcome))
-		case requested:
-			d.add(Finding{Feature: feature.ID, Kind: Undecided, Message: "no result"})
-		}
-	}
-	// No baseline can list a feature that we do not know, so it has to hold.
-	for _, id := range slices.Sorted(maps.Keys(rest)) {
-		d.add(g.deep.judge(pair{run.Slug, id}, rest[id].Outcome))
-	}
-	return d
-}
-
-// judge is the gate's decision table. The Kind is empty when there is nothing to say.
-func (p policy) judge(entry pair, seen evidence.Outcome) Finding {
-	working, trusted, path := p.working.lists[entry], p.trusted.lists[entry], p.working.path
-	finding := func(kind Kind, format string, args ...any) Finding {
-		return Finding{entry.feature, kind, fmt.Sprintf(format, args...), seen.Reason}
-	}
-	switch seen.Verdict {
-	case evidence.Pass, evidence.Skip:
-		if working != "" {
-			return finding(Stale, "now %s; remove it from %s in %s", seen.Verdict, working, path)
-		}
-		return Finding{}
-	case evidence.Fail:
-		switch {
-		case working == errorList:
-			return finding(Stale, "now FAIL, not ERROR; move it from %s to %s in %s", errorList, failList, path)
-		case working != "" && trusted != "":
-			return finding(Accepted, "FAIL, listed in %s", path)
-		case working != "":
-			return finding(New, "FAIL, and a change cannot excuse itself: the policy base does not list it")
-		case trusted != "":
-			return finding(New, "still FAIL, but this change removed it from %s", path)
-		}
-		return finding(New, "FAIL, not listed in %s", path)
-	case evidence.Error:
-		switch {
-		case working == errorList && trusted == errorList:
-			return finding(Accepted, "ERROR, listed in %s", path)
-		case working == errorList:
-			return finding(Undecided, "ERROR, and a change cannot excuse itself: the policy base does not list it in %s", errorList)
-		}
-		return finding(Undecided, "ERROR, not in %s of %s", errorList, path)
-	}
-	return finding(Undecided, "%q is not a verdict", seen.Verdict)
 }

@@ -58,7 +58,7 @@ func TestEveryVerdictAgainstEveryPairOfBaselines(t *testing.T) {
 	// The key is the trusted list, then the working list.
 	table := map[string]answer{
 		"--": {0, 0, 1, 2, false}, "-F": {1, 1, 1, 2, true}, "-E": {1, 1, 1, 2, true},
-		"F-": {0, 0, 1, 2, false}, "FF": {1, 1, 0, 2, false}, "FE": {1, 1, 1, 2, true},
+		"F-": {0, 1, 1, 2, false}, "FF": {1, 1, 0, 2, false}, "FE": {1, 1, 1, 2, true},
 		"E-": {0, 0, 1, 2, false}, "EF": {1, 1, 0, 2, false}, "EE": {1, 1, 1, 0, false},
 	}
 	for feature, file := range map[string]string{"read-only": mainName, "secrets": deepName} {

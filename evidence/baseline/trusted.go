@@ -10,9 +10,9 @@ import (
 	"msp-verify/internal/textfile"
 )
 
-// at reads f as it was at ref. It returns nil if that commit has no such file.
-func (f *file) at(ctx context.Context, ref string) (*file, error) {
-	top, name, err := placeInCheckout(f.path)
+// readAt parses the file at path as it was at ref. It returns nil if that commit has no such file.
+func readAt[F any](ctx context.Context, path, ref string, parse func(name string, text []byte) (*F, error)) (*F, error) {
+	top, name, err := placeInCheckout(path)
 	if err != nil {
 		return nil, fmt.Errorf("read the baseline at %s: %w", ref, err)
 	}
@@ -29,7 +29,7 @@ func (f *file) at(ctx context.Context, ref string) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(ref+":"+name, textfile.Decode(text), f.deep)
+	return parse(ref+":"+name, textfile.Decode(text))
 }
 
 // placeInCheckout splits path into its checkout and its name there. It follows

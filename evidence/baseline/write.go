@@ -2,138 +2,147 @@ package baseline
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 
 	"msp-verify/evidence"
+	"msp-verify/evidence/internal/compare"
+	"msp-verify/evidence/internal/detail"
 	"msp-verify/internal/atomicfile"
+	"msp-verify/internal/textfile"
 )
 
-const defaultComment = `"Results that CI accepts for now: FAILs in connectors, ERRORs in known_errors. Remove an entry in the change that cures it. Written by msp-verify baseline write."`
-
-// Change is an entry that entered, left or moved between the lists of a file.
-type Change struct {
-	File, Slug, Feature string
-	// From and To are connectors, known_errors, or empty for neither.
-	From, To string
+// Written is what Write did.
+type Written struct {
+	// Lists has the changes to the two lists of features, and Detail those to the detail file.
+	Lists, Detail []Change
+	// NewlyHeld counts the lines that held gained, which Detail leaves out.
+	NewlyHeld int
+	// Unchecked names the entries that stayed though they are no longer checked.
+	Unchecked []string
+	// LeftOut names the results that are too old to replace their entries.
+	LeftOut []string
 }
 
-func (c Change) String() string {
-	switch {
-	case c.From == "":
-		return fmt.Sprintf("%s %s: added to %s in %s", c.Slug, c.Feature, c.To, c.File)
-	case c.To == "":
-		return fmt.Sprintf("%s %s: removed from %s in %s", c.Slug, c.Feature, c.From, c.File)
-	}
-	return fmt.Sprintf("%s %s: moved from %s to %s in %s", c.Slug, c.Feature, c.From, c.To, c.File)
-}
-
-// Update makes the baseline at path, and its deep sibling, accept exactly what
-// the runs showed. Entries of whatever they did not run stay as they are.
+// Update is Write with no removal. It returns the changes to the lists of features.
 func Update(path string, runs []*evidence.Run) ([]Change, error) {
-	paths := Paths(path)
-	main, err := readFile(paths[0], false)
+	written, err := Write(path, runs, "")
+	return written.Lists, err
+}
+
+// Write makes the baseline at path, and the two files beside it, accept exactly what
+// the runs showed. Entries of whatever they did not run stay as they are. So do those
+// that are no longer checked, unless there is a reason to record for their removal.
+func Write(path string, runs []*evidence.Run, removalReason string) (Written, error) {
+	var w Written
+	details, err := readDetail(DetailPath(path))
 	if err != nil {
-		return nil, err
+		return w, err
 	}
-	deep, err := readFile(paths[1], true)
-	if err != nil {
-		return nil, err
+	var lists [2]*file
+	for i, path := range Paths(path) {
+		if lists[i], err = readFile(path, i == 1); err != nil {
+			return w, err
+		}
 	}
-	var all []Change
-	for _, f := range []*file{main, deep} {
-		before := maps.Clone(f.lists)
-		covered := f.absorb(runs)
-		changes := f.changesFrom(before)
+	before, detailText := map[string]*detail.Connector{}, details.Encode()
+	for _, run := range runs {
+		if before[run.Slug] == nil {
+			before[run.Slug] = details.Connectors[run.Slug].Clone()
+			details.Start(run.Slug, slices.Concat(lists[0].failing(run.Slug), lists[1].failing(run.Slug)))
+		}
+	}
+	var rewrite []*file
+	for _, f := range lists {
+		entries := maps.Clone(f.lists)
+		covered := w.absorb(f, details, runs, removalReason)
+		changes := f.changesFrom(entries)
 		// An empty deep file is worth making: a later change can then no longer pass as the one that introduces it.
 		if len(changes) > 0 || f.absent && (covered || !f.deep) {
-			if err := f.write(); err != nil {
-				return all, err
-			}
+			rewrite = append(rewrite, f)
 		}
-		all = append(all, changes...)
+		w.Lists = append(w.Lists, changes...)
 	}
-	return all, nil
+	for _, slug := range slices.Sorted(maps.Keys(before)) {
+		changes, held := detailChanges(details.Path, slug, before[slug], details.Connectors[slug])
+		w.Detail, w.NewlyHeld = append(w.Detail, changes...), w.NewlyHeld+held
+	}
+
+	if text := details.Encode(); details.Absent || !bytes.Equal(text, detailText) {
+		if err := save(details.Path, text); err != nil {
+			return Written{}, err
+		}
+	}
+	for _, f := range rewrite {
+		text, err := f.encode()
+		if err == nil {
+			err = save(f.path, text)
+		}
+		if err != nil {
+			return Written{}, err
+		}
+	}
+	return w, nil
 }
 
-// absorb reports whether any result belonged in this file.
-func (f *file) absorb(runs []*evidence.Run) (covered bool) {
+// absorb takes in the results that belong in f, and reports whether there were any.
+func (w *Written) absorb(f *file, details *detail.File, runs []*evidence.Run, removalReason string) (covered bool) {
 	for _, run := range runs {
-		for id, result := range run.Features {
-			if feature, known := featureByID(id); !known || feature.Deep() != f.deep {
+		for _, feature := range evidence.Features() {
+			result, ran := run.Features[feature.ID]
+			if !ran || feature.Deep() != f.deep {
 				continue
 			}
 			covered = true
-			switch p := (pair{run.Slug, id}); result.Verdict {
-			case evidence.Fail:
-				f.lists[p] = failList
-			case evidence.Error:
-				f.lists[p] = errorList
-			case evidence.Pass, evidence.Skip:
-				delete(f.lists, p)
+			if slices.Contains([]evidence.Verdict{evidence.Pass, evidence.Fail, evidence.Skip, evidence.Error}, result.Verdict) {
+				w.absorbResult(f, details, run.Slug, compare.Index(run, feature.ID, result), removalReason)
 			}
 		}
 	}
 	return covered
 }
 
-func (f *file) changesFrom(before map[pair]string) []Change {
-	either := maps.Clone(before)
-	maps.Copy(either, f.lists)
-	var changes []Change
-	for _, p := range sortedPairs(either) {
-		if before[p] != f.lists[p] {
-			changes = append(changes, Change{f.path, p.slug, p.feature, before[p], f.lists[p]})
+func (w *Written) absorbResult(f *file, details *detail.File, slug string, now *compare.Result, removalReason string) {
+	c, entry := details.Connectors[slug], pair{slug, now.Feature}
+	if c.Outranks(now) {
+		w.LeftOut = append(w.LeftOut, fmt.Sprintf("%s %s: %s", slug, now.Feature, tooOld(details.Path)))
+		return
+	}
+	if now.Verdict == evidence.Skip && f.lists[entry] == failList {
+		c.AcceptWhole(now.Feature) // it may have been listed by hand, and must not leave unseen either
+	}
+	for _, fate := range c.Absorb(now, removalReason) {
+		w.Unchecked = append(w.Unchecked, fmt.Sprintf("%s %s: %s", slug, fate.At, fate.Why))
+	}
+	switch {
+	case now.Verdict == evidence.Fail:
+		f.lists[entry] = failList
+	case now.Verdict == evidence.Error:
+		f.lists[entry] = errorList
+	case f.lists[entry] != failList || !c.Accepts(now.Feature):
+		delete(f.lists, entry)
+	}
+}
+
+// failing lists the connector's features that are accepted as FAILs.
+func (f *file) failing(slug string) []string {
+	var features []string
+	for entry, list := range f.lists {
+		if entry.slug == slug && list == failList {
+			features = append(features, entry.feature)
 		}
 	}
-	return changes
+	return features
 }
 
-func sortedPairs(lists map[pair]string) []pair {
-	number := map[string]int{}
-	for _, feature := range evidence.Features() {
-		number[feature.ID] = feature.Number
+func save(path string, text []byte) error {
+	if len(text) > textfile.MaxSize {
+		return fmt.Errorf("%s would pass the limit of %d MiB; split the fleet among several baselines with --slug", path, textfile.MaxSize>>20)
 	}
-	return slices.SortedFunc(maps.Keys(lists), func(a, b pair) int {
-		return cmp.Or(cmp.Compare(a.slug, b.slug), number[a.feature]-number[b.feature])
-	})
-}
-
-func (f *file) write() error {
-	text, err := f.encode()
-	if err != nil {
-		return err
-	}
-	path := f.path
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target // a rename would replace the link
 	}
 	return atomicfile.Write(path, text, 0o644)
-}
-
-// encode lays the file out as msp-skills' gate does, so that a diff shows only entries.
-func (f *file) encode() ([]byte, error) {
-	lists := map[string]map[string][]string{failList: {}, errorList: {}}
-	for _, p := range sortedPairs(f.lists) {
-		list := lists[f.lists[p]]
-		list[p.slug] = append(list[p.slug], p.feature)
-	}
-	comment := f.comment
-	if f.absent {
-		comment = json.RawMessage(defaultComment)
-	}
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", " ")
-	err := encoder.Encode(struct {
-		Comment     json.RawMessage     `json:"_comment,omitempty"`
-		Connectors  map[string][]string `json:"connectors"`
-		KnownErrors map[string][]string `json:"known_errors"`
-	}{comment, lists[failList], lists[errorList]})
-	return text.Bytes(), err
 }

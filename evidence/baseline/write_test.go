@@ -9,6 +9,7 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/evidence/baseline"
+	"msp-verify/evidence/internal/evidencetest"
 	"msp-verify/internal/gittest"
 )
 
@@ -24,7 +25,7 @@ func update(t *testing.T, repo *gittest.Repo, runs ...*evidence.Run) []baseline.
 func TestUpdateChangesOnlyWhatRan(t *testing.T) {
 	repo := gittest.With(t, mainName, `{"known_errors": {"acme": ["install"]}, "_comment": "caf\u00e9 <&>",
 		"connectors": {"zeta": ["mcp-http"], "cured": ["install"], "acme": ["local-data", "read-only"]}}`)
-	partial := run("acme", "install", "FAIL", "mcp-stdio", "ERROR", "read-only", "SKIP")
+	partial := run("acme", "install", "FAIL", "mcp-stdio", "ERROR", "read-only", "PASS")
 	delete(partial.Features, "local-data")
 	changes := update(t, repo, partial, run("cured"))
 
@@ -96,5 +97,49 @@ func TestUpdateWritesThroughALink(t *testing.T) {
 	update(t, repo, run("acme", "install", "FAIL"))
 	if got := repo.Read("ci/real.json"); !strings.Contains(got, "acme") {
 		t.Errorf("the link's target is still %s", got)
+	}
+}
+
+func TestTheDetailFileHasALineAnEntryAndKeepsWhatDidNotRun(t *testing.T) {
+	repo := gittest.At(t, t.TempDir())
+	alone := func(slug, feature, result string) *evidence.Run {
+		return evidencetest.Set(&evidence.Run{Slug: slug}, feature, result)
+	}
+	update(t, repo, alone("zeta", "install", "PASS"), alone("acme", "write-sweep", "FAIL y:PASS,+gone,+b x:FAIL,!c@egress,+a"))
+	update(t, repo, alone("acme", "read-only", "FAIL"), alone("mute", "install", "SKIP"))
+	update(t, repo, alone("acme", "write-sweep", "FAIL x:FAIL,+a,!c@secrets y:PASS,+b,+\"\u202e"))
+	want := `{
+ "version": 1,
+ "connectors": {
+  "acme": {
+   "accepted": [
+    {"feature": "read-only", "whole": true},
+    {"feature": "write-sweep", "check": "x", "about": "c", "severity": "critical", "shown_by": "egress"}
+   ],
+   "removed": [
+    {"feature": "write-sweep", "check": "y", "about": "gone", "reason": "no longer exists"}
+   ],
+   "held": [
+    {"feature": "write-sweep", "check": "x", "about": "a"},
+    {"feature": "write-sweep", "check": "y"},
+    {"feature": "write-sweep", "check": "y", "about": "\"\u202e"},
+    {"feature": "write-sweep", "check": "y", "about": "b"}
+   ]
+  },
+  "mute": {},
+  "zeta": {
+   "held": [
+    {"feature": "install"}
+   ]
+  }
+ }
+}
+`
+	if diff := cmp.Diff(repo.Read(detailName), want); diff != "" {
+		t.Errorf("(-got +want):\n%s", diff)
+	}
+	update(t, repo, alone("acme", "write-sweep", "FAIL x:FAIL,+a,!c y:PASS,+b,+gone,+\"\u202e"))
+	if got := repo.Read(detailName); strings.Contains(got, "removed") {
+		t.Errorf("what holds again is still removed:\n%s", got)
 	}
 }
