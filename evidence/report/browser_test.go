@@ -81,7 +81,7 @@ func (b tab) want(selector string, lines ...string) {
 
 func TestPageInABrowser(t *testing.T) {
 	ctx := startBrowser(t)
-	for name, test := range map[string]func(tab){"filters": filters, "timeline": timeline, "hostile text": hostileText, "contrast": contrast} {
+	for name, test := range map[string]func(tab){"filters": filters, "timeline": timeline, "findings": findings, "hostile text": hostileText, "contrast": contrast} {
 		t.Run(name, func(t *testing.T) { test(tab{t, ctx}) })
 	}
 }
@@ -116,6 +116,14 @@ func timeline(b tab) {
 	b.open(r, "#legacy/read-only")
 	b.want("#title", "legacy · read-only")
 	wantText(b, b.texts("dd"), "A reprint with press 4.34 or later should cure this.")
+}
+
+func findings(b tab) {
+	root := b.TempDir()
+	save(b, root, sweep("FAIL x:FAIL,!purge,+a,?upload", 0))
+	b.open(load(b, report.Options{}, root), "#acme/write-sweep")
+	b.want(`[data-key="acme/write-sweep"], #verdict, .checks .pill`, "FAIL 2/3", "FAIL 2/3", "FAIL 2/3")
+	wantText(b, b.texts("dd"), "x / purge [critical]: purge was sent", "needs a file (1: upload)")
 }
 
 func hostileText(b tab) {

@@ -25,6 +25,7 @@ type detail struct {
 	Slug    string           `json:"slug"`
 	Feature string           `json:"feature"`
 	Verdict evidence.Verdict `json:"verdict"`
+	Label   string           `json:"label"`
 	// Facts are pairs of a label and its text.
 	Facts  [][2]string   `json:"facts"`
 	Checks []detailCheck `json:"checks"`
@@ -36,6 +37,7 @@ type detail struct {
 type detailCheck struct {
 	Name    string `json:"name"`
 	Verdict string `json:"verdict"`
+	Label   string `json:"label"`
 	Reason  string `json:"reason"`
 }
 
@@ -100,20 +102,33 @@ func (r *row) detail(id string, budget int) *detail {
 
 func (r *row) detailWithin(id string, limit int) *detail {
 	c := r.cells[id]
-	d := &detail{Slug: line(r.slug, nameLimit), Feature: line(id, nameLimit), Verdict: c.verdict(), Checks: []detailCheck{}, Events: []detailEvent{}}
+	d := &detail{Slug: line(r.slug, nameLimit), Feature: line(id, nameLimit), Verdict: c.verdict(), Label: c.label(), Checks: []detailCheck{}, Events: []detailEvent{}}
 	fact := func(label, text string) {
 		if text != "" {
 			d.Facts = append(d.Facts, [2]string{label, block(text, limit)})
 		}
 	}
+	// A list gives up lines as the limit shrinks, and keeps each readable.
+	list := func(label string, texts []string) {
+		if len(texts) > 0 {
+			texts = first(texts, max(1, limit/40))
+			for i, text := range texts {
+				texts[i] = line(text, min(remarkLimit, 2*limit))
+			}
+			d.Facts = append(d.Facts, [2]string{label, strings.Join(texts, "\n")})
+		}
+	}
+	list("Findings", c.findingLines())
 	fact("Seen", c.Reason)
 	fact("Wanted", c.Wanted)
+	list("Gaps", c.gapLines())
 	fact("Cause", c.Cause)
 	if c.reprintCures(id) {
 		fact("Cure", "A reprint with press "+flipPress+" or later should cure this.")
 	}
-	if finding, found := r.findings[id]; found {
-		fact("Gate", fmt.Sprintf("%s: %s", finding.Kind, finding.Message))
+	list("Gate", r.rulingLines(id))
+	if c.passedOver != nil {
+		fact("Passed over", c.standsAgainst())
 	}
 	fact("Problem", strings.Join(c.from.problems(), "\n"))
 	fact("Repeat", c.Repeat)
@@ -133,7 +148,7 @@ func (r *row) detailWithin(id string, limit int) *detail {
 		if check.Wanted != "" {
 			check.Reason += "\nWanted: " + check.Wanted
 		}
-		d.Checks = append(d.Checks, detailCheck{line(name, nameLimit), line(string(check.Verdict), 5), block(check.Reason, limit)})
+		d.Checks = append(d.Checks, detailCheck{line(name, nameLimit), line(string(check.Verdict), 5), line(check.Label(), 20), block(check.Reason, limit)})
 	}
 	return d
 }
@@ -146,11 +161,16 @@ func (c *cell) cited() []string {
 			files = append(files, outcome.File)
 		}
 	}
+	for _, finding := range c.Findings {
+		if finding.File != "" {
+			files = append(files, finding.File)
+		}
+	}
 	if strings.HasPrefix(c.Reason, evidence.NotRun) {
 		files = append(files, "build")
 	}
 	slices.Sort(files)
-	return files
+	return slices.Compact(files)
 }
 
 // addEvents fits the timeline into budget bytes: first by shortening the bodies,

@@ -1,36 +1,38 @@
 package report
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"maps"
-	"os"
-	"reflect"
 	"slices"
-	"strings"
 
-	"msp-verify/evidence/report/internal/timeline"
-	"msp-verify/internal/textfile"
+	"msp-verify/evidence"
 )
 
 // change is one difference from older evidence.
 type change struct {
 	slug string
-	// Subject is connector, feature or tool; Name is the feature's id or the tool's name.
+	// Subject is connector, feature, finding, held, coverage or tool. Name is the tool's name,
+	// or the feature's id with any sub-check and name that narrow it.
 	Subject string `json:"subject"`
 	Name    string `json:"name,omitempty"`
-	// Change is added, removed, changed, flipped or "not compared".
+	// Change is added, removed, changed, flipped, new, cured, "no longer checked" or "not compared".
 	Change string `json:"change"`
 	From   string `json:"from,omitempty"`
 	To     string `json:"to,omitempty"`
-	// Detail names a changed tool's fields, or says why nothing was compared.
-	Detail string `json:"detail,omitempty"`
+	// Detail names a changed tool's fields, says what a finding saw, or says why something was not checked or compared.
+	Detail   string            `json:"detail,omitempty"`
+	Severity evidence.Severity `json:"severity,omitempty"`
 }
 
 func (c change) String() string {
 	switch {
+	case c.Subject == "finding" && c.Change == "not compared":
+		return fmt.Sprintf("findings of %s not compared: %s", c.Name, c.Detail)
+	case c.Subject == "finding":
+		return fmt.Sprintf("finding %s: %s [%s]: %s", c.Change, c.Name, c.Severity, c.Detail)
+	case c.Subject == "held":
+		return fmt.Sprintf("%s: %s: %s", c.Change, c.Name, c.Detail)
+	case c.Subject == "coverage":
+		return fmt.Sprintf("coverage of %s %s -> %s", c.Name, c.From, c.To)
 	case c.Change == "flipped":
 		return fmt.Sprintf("%s %s -> %s", c.Name, c.From, c.To)
 	case c.Subject == "connector" && c.Change == "added":
@@ -52,7 +54,7 @@ func (c change) String() string {
 }
 
 // Compare adds to the report what changed since the evidence in oldRoot:
-// verdicts that flipped, and tools that were added, removed or changed.
+// verdicts that flipped, findings, coverage, and tools that were added, removed or changed.
 func (r *Report) Compare(oldRoot string, o Options) error {
 	old, err := Load([]string{oldRoot}, o)
 	if err != nil {
@@ -76,7 +78,7 @@ func (r *Report) Compare(oldRoot string, o Options) error {
 		case was.doubt() != "":
 			now.changes = []change{{Subject: "connector", Change: "not compared", Detail: was.doubt()}}
 		default:
-			now.changes = append(flips(was, now, slices.Concat(r.columnIDs(), old.columnIDs())), toolChanges(was, now)...)
+			now.changes = append(featureChanges(was, now, slices.Concat(r.columnIDs(), old.columnIDs())), toolChanges(was, now)...)
 		}
 		for i := range now.changes {
 			now.changes[i].slug = now.slug
@@ -114,7 +116,7 @@ func (r *Report) changes() []change {
 	return all
 }
 
-func flips(was, now *row, ids []string) []change {
+func featureChanges(was, now *row, ids []string) []change {
 	var changes []change
 	for i, id := range ids {
 		switch before, after := was.cells[id], now.cells[id]; {
@@ -123,100 +125,12 @@ func flips(was, now *row, ids []string) []change {
 			changes = append(changes, change{Subject: "feature", Name: id, Change: "added", To: string(after.verdict())})
 		case after == nil:
 			changes = append(changes, change{Subject: "feature", Name: id, Change: "removed", From: string(before.verdict())})
-		case before.verdict() != after.verdict():
-			changes = append(changes, change{Subject: "feature", Name: id, Change: "flipped", From: string(before.verdict()), To: string(after.verdict())})
-		}
-	}
-	return changes
-}
-
-// tool is a tool as the server listed it. Any field may matter to a client.
-type tool = map[string]any
-
-func toolChanges(was, now *row) []change {
-	if was.cells[toolsFeature] == nil || now.cells[toolsFeature] == nil {
-		return nil // flips has said so
-	}
-	before, errBefore := was.tools()
-	after, errAfter := now.tools()
-	switch {
-	case errBefore != nil:
-		return []change{{Subject: "tool", Change: "not compared", Detail: "in the old evidence, " + errBefore.Error()}}
-	case errAfter != nil:
-		return []change{{Subject: "tool", Change: "not compared", Detail: "in the new evidence, " + errAfter.Error()}}
-	}
-	var changes []change
-	for _, name := range differingKeys(before, after) {
-		c := change{Subject: "tool", Name: name}
-		switch {
-		case before[name] == nil:
-			c.Change = "added"
-		case after[name] == nil:
-			c.Change = "removed"
 		default:
-			c.Change, c.Detail = "changed", strings.Join(differingFields(before[name], after[name], 3), ", ")
+			if before.verdict() != after.verdict() {
+				changes = append(changes, change{Subject: "feature", Name: id, Change: "flipped", From: string(before.verdict()), To: string(after.verdict())})
+			}
+			changes = append(changes, resultChanges(before.index(id), after.index(id))...)
 		}
-		changes = append(changes, c)
 	}
 	return changes
-}
-
-// differingFields gives dotted paths, such as annotations.readOnlyHint, of up to depth parts.
-func differingFields(a, b map[string]any, depth int) []string {
-	var paths []string
-	for _, key := range differingKeys(a, b) {
-		innerA, okA := a[key].(map[string]any)
-		innerB, okB := b[key].(map[string]any)
-		if !okA || !okB || depth == 1 {
-			paths = append(paths, key)
-			continue
-		}
-		for _, path := range differingFields(innerA, innerB, depth-1) {
-			paths = append(paths, key+"."+path)
-		}
-	}
-	return paths
-}
-
-func differingKeys[V any](a, b map[string]V) []string {
-	either := maps.Clone(a)
-	maps.Copy(either, b)
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(either)), func(key string) bool {
-		valueA, inA := a[key]
-		valueB, inB := b[key]
-		return inA == inB && reflect.DeepEqual(valueA, valueB)
-	})
-}
-
-const (
-	toolsFeature = "mcp-stdio"
-	toolsFile    = "f2-mcp-stdio/tools.json"
-)
-
-func (r *row) tools() (map[string]tool, error) {
-	dir := r.cells[toolsFeature].from.details
-	if dir == "" {
-		return nil, errors.New("the original of a reused result is not in the evidence roots")
-	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	file, err := timeline.OpenRegular(root, toolsFile)
-	if err != nil {
-		return nil, fmt.Errorf("%s is missing or not a regular file", toolsFile)
-	}
-	defer file.Close()
-	var listed []tool
-	if err := json.NewDecoder(io.LimitReader(file, textfile.MaxSize)).Decode(&listed); err != nil {
-		return nil, fmt.Errorf("%s is not a list of tools: %w", toolsFile, err)
-	}
-	tools := map[string]tool{}
-	for _, t := range listed {
-		if t != nil {
-			tools[fmt.Sprint(t["name"])] = t
-		}
-	}
-	return tools, nil
 }

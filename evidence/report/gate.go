@@ -27,7 +27,7 @@ func (s Scope) owes(id string) bool {
 	})
 }
 
-// Judge applies a baseline, so that every format shows the gate's findings, and
+// Judge applies a baseline, so that every format shows the gate's rulings, and
 // returns the gate's exit code.
 func (r *Report) Judge(gate *baseline.Gate, scope Scope) int {
 	r.gate = gate
@@ -37,11 +37,15 @@ func (r *Report) Judge(gate *baseline.Gate, scope Scope) int {
 		if !row.expected && (row.empty() || fleetKnown && len(row.sources) > 0 && row.sources[0].outdated()) {
 			continue
 		}
-		decision := gate.Judge(r.merged(row, scope))
-		row.decision, row.findings = &decision, map[string]baseline.Finding{}
-		for _, finding := range decision.Findings {
-			if finding.Feature != "" {
-				row.findings[finding.Feature] = finding
+		origins := map[string]*evidence.Run{}
+		for id, c := range row.cells {
+			origins[id] = c.from.Run
+		}
+		decision := gate.JudgeMerged(r.merged(row, scope), origins)
+		row.decision, row.rulings = &decision, map[string][]baseline.Ruling{}
+		for _, ruling := range decision.Findings {
+			if ruling.Feature != "" {
+				row.rulings[ruling.Feature] = append(row.rulings[ruling.Feature], ruling)
 			}
 		}
 	}
@@ -57,8 +61,12 @@ func (r *Report) merged(row *row, scope Scope) *evidence.Run {
 	for _, from := range row.sources {
 		results := row.resultsOf(from).Features
 		if from.outdated() {
-			// Last month's deep run is no reason to stop a gate that does not ask for one.
-			maps.DeleteFunc(results, func(id string, _ evidence.FeatureResult) bool { return !scope.owes(id) })
+			// Last month's deep run is no reason to stop a gate that does not ask for one,
+			// unless it stands in the place of a current result.
+			maps.DeleteFunc(results, func(id string, _ evidence.FeatureResult) bool {
+				newer := row.cells[id].passedOver
+				return !scope.owes(id) && (newer == nil || newer.outdated())
+			})
 			if len(results) == 0 {
 				continue
 			}

@@ -40,11 +40,14 @@ func (r *Report) writeAnnotations(w io.Writer) error {
 		errors = append(errors, annotation{issue.subject() + " (" + issue.label + ")", issue.text})
 	}
 	if r.gate != nil {
-		for _, note := range r.gate.Notes() {
-			warnings = append(warnings, annotation{"New baseline", note})
+		for _, note := range r.gateNotes() {
+			warnings = append(warnings, annotation{"Baseline", note})
 		}
 	} else if t := count(r.rows); t.reprint > 0 {
 		warnings = append(warnings, annotation{"Press before " + flipPress, fmt.Sprintf("A reprint should cure %d of the %s.", t.reprint, plural(t.verdicts[evidence.Fail], "FAIL"))})
+	}
+	for _, list := range r.remarks() {
+		notices = append(notices, annotation{fmt.Sprintf("%s (%d)", list.Title, len(list.Lines)), strings.Join(list.Lines, " | ")})
 	}
 	for _, change := range r.changes() {
 		notices = append(notices, annotation{change.slug, change.String()})

@@ -36,6 +36,9 @@ func hostileRun(text string) *evidence.Run {
 	run := newRun(text, text, "PPPPPP", 0)
 	outcome := evidence.Outcome{Verdict: evidence.Fail, Reason: text, Wanted: text, File: text, Cause: text}
 	result := evidence.FeatureResult{Outcome: outcome, Repeat: text, Checks: map[string]evidence.Outcome{text: {Verdict: evidence.Verdict(text), Reason: text}}}
+	result.Coverage = &evidence.Coverage{Total: 1, Gaps: map[string][]string{text: {text}}}
+	result.Findings = []evidence.Finding{{Check: text, About: text, Severity: evidence.Severity(text), Seen: text, Wanted: text}}
+	run.Declarations = []string{text}
 	run.Features["mcp-stdio"], run.Features["x"+text] = result, result
 	run.Head, run.Host, run.Runtime, run.ReusedFrom, run.HarnessProblems = text, text, text, text, []string{text}
 	return run

@@ -34,6 +34,7 @@ type page struct {
 	GateCode               int
 	Notes, Uncovered       []string
 	Problems, Changes      []string
+	Remarks                []remarkList
 	ComparedWith           string
 	Columns                []evidence.Feature
 	Width                  int
@@ -63,11 +64,12 @@ type pageRow struct {
 type pageCell struct {
 	Key, Feature         string
 	Verdict              evidence.Verdict
-	Finding              baseline.Kind
+	Label                string
+	Ruling               baseline.Kind
 	Reprint, OtherCommit bool
 }
 
-// pageListLimit bounds the lists of problems and of changes.
+// pageListLimit bounds the lists of notes, problems, remarks and changes.
 const pageListLimit = 1000
 
 func (r *Report) writeHTML(w io.Writer) error {
@@ -95,7 +97,10 @@ func (r *Report) page() page {
 		p.Counts = append(p.Counts, pageCount{verdict, t.verdicts[verdict]})
 	}
 	if r.gate != nil {
-		p.Gate, p.GateCode, p.Notes = baseline.Summary(r.decisions()), baseline.ExitCode(r.decisions()), r.gate.Notes()
+		p.Gate, p.GateCode = baseline.Summary(r.decisions()), baseline.ExitCode(r.decisions())
+		for _, note := range first(r.gateNotes(), pageListLimit) {
+			p.Notes = append(p.Notes, line(note, reasonLimit))
+		}
 	}
 	for _, row := range r.rows {
 		if row.empty() {
@@ -111,7 +116,14 @@ func (r *Report) page() page {
 	for _, change := range r.changes() {
 		p.Changes = append(p.Changes, line(change.slug+": "+change.String(), 300))
 	}
-	p.Problems, p.Changes = capList(p.Problems), capList(p.Changes)
+	p.Problems, p.Changes = first(p.Problems, pageListLimit), first(p.Changes, pageListLimit)
+	for _, list := range r.remarks() {
+		list.Lines = first(list.Lines, pageListLimit)
+		for i, text := range list.Lines {
+			list.Lines[i] = line(text, remarkLimit)
+		}
+		p.Remarks = append(p.Remarks, list)
+	}
 
 	attention := map[string]bool{}
 	for _, issue := range r.issues() {
@@ -133,9 +145,9 @@ func (r *row) pageRow(columns []evidence.Feature, attention bool) pageRow {
 		out.Marks = append(out.Marks, line(mark, nameLimit))
 	}
 	for _, feature := range columns {
-		shown := pageCell{Key: cellKey(r.slug, feature.ID), Feature: line(feature.ID, nameLimit), Finding: r.findings[feature.ID].Kind}
+		shown := pageCell{Key: cellKey(r.slug, feature.ID), Feature: line(feature.ID, nameLimit), Ruling: r.ruling(feature.ID).Kind}
 		if c := r.cells[feature.ID]; c != nil {
-			shown.Verdict, shown.Reprint, shown.OtherCommit = c.verdict(), c.reprintCures(feature.ID), c.from.otherCommit
+			shown.Verdict, shown.Label, shown.Reprint, shown.OtherCommit = c.verdict(), c.label(), c.reprintCures(feature.ID), c.from.otherCommit
 		}
 		out.Cells = append(out.Cells, shown)
 	}
@@ -144,13 +156,6 @@ func (r *row) pageRow(columns []evidence.Feature, attention bool) pageRow {
 
 // cellKey names a cell in the page's data and in its address.
 func cellKey(slug, id string) string { return line(slug, 255) + "/" + line(id, nameLimit) }
-
-func capList(items []string) []string {
-	if more := len(items) - pageListLimit; more > 0 {
-		return append(items[:pageListLimit], fmt.Sprintf("and %d more; the JSON report has them all", more))
-	}
-	return items
-}
 
 // cspHash takes line ends as a browser does, which matters in a checkout with CRLF.
 func cspHash(text string) string {

@@ -1,17 +1,18 @@
 package report
 
 import (
+	"fmt"
 	"strings"
 
 	"msp-verify/evidence"
 	"msp-verify/evidence/baseline"
-	"msp-verify/internal/term"
+	"msp-verify/evidence/internal/compare"
 )
 
 // issue is something that a person has to act on.
 type issue struct {
 	slug, feature string
-	// label is our own word: a verdict, a kind of finding, or PROBLEM.
+	// label is our own word: a verdict, a kind of ruling, or PROBLEM.
 	label string
 	text  string
 }
@@ -34,9 +35,9 @@ func (r *Report) issues() []issue {
 		// The problem that kept a feature from running is listed already.
 		explained := func(reason string) bool { return len(problems) > 0 && strings.HasPrefix(reason, evidence.NotRun) }
 		if row.decision != nil {
-			for _, f := range row.decision.Findings {
-				if f.Kind != baseline.Accepted && !explained(f.Reason) {
-					issues = append(issues, issue{row.slug, f.Feature, string(f.Kind), findingText(f)})
+			for _, ruling := range row.decision.Findings {
+				if ruling.Kind.ExitCode() > 0 && !explained(ruling.Reason) {
+					issues = append(issues, issue{row.slug, ruling.Feature, string(ruling.Kind), rulingText(ruling)})
 				}
 			}
 		}
@@ -49,35 +50,58 @@ func (r *Report) issues() []issue {
 		for _, feature := range columns {
 			c := row.cells[feature.ID]
 			if c != nil && !c.holds() && !c.reprintCures(feature.ID) && !explained(c.Reason) {
-				issues = append(issues, issue{row.slug, feature.ID, string(c.verdict()), c.Reason})
+				for _, fault := range c.faults() {
+					issues = append(issues, issue{row.slug, feature.ID, string(c.verdict()), fault})
+				}
 			}
 		}
 	}
-	return issues
+	return fold(issues)
 }
 
-func findingText(f baseline.Finding) string {
-	if f.Reason == "" || f.Kind == baseline.Stale {
-		return f.Message
+// issuesOfAKind keeps a feature with thousands of findings from pushing the others out of sight.
+const issuesOfAKind = 10
+
+// fold counts, in one issue, those of a feature and label beyond the first few.
+func fold(issues []issue) []issue {
+	kindOf := func(i issue) issue { return issue{i.slug, i.feature, i.label, ""} }
+	total, shown := map[issue]int{}, map[issue]int{}
+	for _, i := range issues {
+		total[kindOf(i)]++
 	}
-	return f.Message + ": " + f.Reason
-}
-
-// line is foreign text as one harmless line of about limit characters at most.
-func line(text string, limit int) string { return term.Line(cut(text, limit)) }
-
-// block is line for text that keeps its line breaks.
-func block(text string, limit int) string { return term.Text(cut(text, limit)) }
-
-func cut(text string, limit int) string {
-	if head := term.Head(text, limit); len(head) < len(text) {
-		return head + "…"
+	var folded []issue
+	for _, i := range issues {
+		kind := kindOf(i)
+		switch shown[kind]++; {
+		case shown[kind] <= issuesOfAKind || i.feature == "":
+			folded = append(folded, i)
+		case shown[kind] == issuesOfAKind+1:
+			i.text = fmt.Sprintf(moreInJSON, total[kind]-issuesOfAKind)
+			folded = append(folded, i)
+		}
 	}
-	return text
+	return folded
 }
 
-// The limits for names, such as slugs and versions, and for reasons.
-const (
-	nameLimit   = 80
-	reasonLimit = 2000
-)
+// faults has a line for each finding, gravest first, or else the reason.
+func (c *cell) faults() []string {
+	if len(c.Findings) == 0 {
+		return []string{c.Reason}
+	}
+	return c.findingLines()
+}
+
+func (c *cell) findingLines() []string {
+	var lines []string
+	for _, finding := range compare.GravestFirst(c.Findings) {
+		lines = append(lines, compare.Title(finding)+": "+finding.Seen)
+	}
+	return lines
+}
+
+func rulingText(ruling baseline.Ruling) string {
+	if ruling.Reason == "" || ruling.Kind == baseline.Stale {
+		return ruling.Message
+	}
+	return ruling.Message + ": " + ruling.Reason
+}

@@ -20,9 +20,10 @@ type jsonRow struct {
 	HarnessProblems []string                    `json:"harness_problems"`
 	Features        map[string]evidence.Verdict `json:"features"`
 
-	Results map[string]jsonResult `json:"results"`
-	Gate    *baseline.Decision    `json:"gate,omitempty"`
-	Changes []change              `json:"changes,omitempty"`
+	Results      map[string]jsonResult `json:"results"`
+	Declarations []string              `json:"declarations,omitempty"`
+	Gate         *baseline.Decision    `json:"gate,omitempty"`
+	Changes      []change              `json:"changes,omitempty"`
 }
 
 type jsonResult struct {
@@ -32,6 +33,8 @@ type jsonResult struct {
 	OtherCommit       bool   `json:"other_commit"`
 	ReusedFrom        string `json:"reused_from,omitempty"`
 	ReprintShouldCure bool   `json:"reprint_should_cure"`
+	// PassedOver is the folder of a newer run of fewer features, whose result was greener.
+	PassedOver string `json:"passed_over,omitempty"`
 }
 
 func (r *Report) writeJSON(w io.Writer) error {
@@ -44,13 +47,17 @@ func (r *Report) writeJSON(w io.Writer) error {
 		out := jsonRow{
 			Slug: row.slug, PressVersion: row.press(), Head: row.newest().Head, RunDir: row.newest().RunDir,
 			HarnessProblems: row.problems(), Features: map[string]evidence.Verdict{}, Results: map[string]jsonResult{},
-			Gate: row.decision, Changes: row.changes,
+			Declarations: row.declarations(), Gate: row.decision, Changes: row.changes,
 		}
 		for id, c := range row.cells {
 			result := c.FeatureResult
 			result.Verdict = c.verdict()
 			out.Features[id] = result.Verdict
-			out.Results[id] = jsonResult{result, c.from.Head, c.from.RunDir, c.from.otherCommit, c.from.ReusedFrom, c.reprintCures(id)}
+			shown := jsonResult{result, c.from.Head, c.from.RunDir, c.from.otherCommit, c.from.ReusedFrom, c.reprintCures(id), ""}
+			if c.passedOver != nil {
+				shown.PassedOver = c.passedOver.RunDir
+			}
+			out.Results[id] = shown
 		}
 		rows = append(rows, out)
 	}
@@ -59,8 +66,8 @@ func (r *Report) writeJSON(w io.Writer) error {
 		return err
 	}
 	_, err = fmt.Fprintln(w, activeInJSON.ReplaceAllStringFunc(string(text), func(match string) string {
-		first, size := utf8.DecodeRuneInString(match)
-		return fmt.Sprintf(`\u%04x%s`, first, match[size:])
+		lead, size := utf8.DecodeRuneInString(match)
+		return fmt.Sprintf(`\u%04x%s`, lead, match[size:])
 	}))
 	return err
 }

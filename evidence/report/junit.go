@@ -46,6 +46,7 @@ type junitCase struct {
 	Failure *junitMessage `xml:"failure"`
 	Error   *junitMessage `xml:"error"`
 	Skipped *junitMessage `xml:"skipped"`
+	Output  string        `xml:"system-out,omitempty"`
 }
 
 type junitMessage struct {
@@ -92,12 +93,23 @@ func (r *row) junitSuite(columns []evidence.Feature) junitSuite {
 	}}
 	if problems := r.blockers(); len(problems) > 0 {
 		message := &junitMessage{line(problems[0], 300), block(strings.Join(problems, "\n"), reasonLimit)}
-		suite.Cases = append(suite.Cases, junitCase{Class: suite.Name, Name: "evidence", Error: message})
+		whole := junitCase{Class: suite.Name, Name: "evidence", Error: message}
+		if r.decision != nil && r.decision.ExitCode < 2 {
+			whole.Failure, whole.Error = message, nil
+		}
+		suite.Cases = append(suite.Cases, whole)
 	}
 	for _, feature := range columns {
-		if _, found := r.findings[feature.ID]; found || r.cells[feature.ID] != nil {
+		if len(r.rulings[feature.ID]) > 0 || r.cells[feature.ID] != nil {
 			suite.Cases = append(suite.Cases, r.junitCase(feature.ID))
 		}
+	}
+	notes := slices.Concat(r.declarations(), r.passedOver())
+	if r.decision != nil {
+		notes = append(notes, r.decision.Removals...)
+	}
+	for _, note := range notes {
+		suite.Output += line(note, reasonLimit) + "\n"
 	}
 	for _, change := range r.changes {
 		suite.Output += line(change.String(), 300) + "\n"
@@ -114,9 +126,9 @@ func (r *row) blockers() []string {
 		return r.problems()
 	}
 	var blockers []string
-	for _, finding := range r.decision.Findings {
-		if finding.Feature == "" {
-			blockers = append(blockers, finding.Message)
+	for _, ruling := range r.decision.Findings {
+		if ruling.Feature == "" {
+			blockers = append(blockers, ruling.Message)
 		}
 	}
 	return blockers
@@ -129,40 +141,59 @@ func (r *row) junitCase(id string) junitCase {
 	if c != nil {
 		out.Seconds, message = fmt.Sprintf("%.3f", c.Seconds), &junitMessage{line(c.Reason, 300), c.explanation()}
 	}
-	finding, found := r.findings[id]
-	if found {
-		message.Message = line(findingText(finding), 500)
+	if c != nil && c.Coverage != nil {
+		out.Output = lines(append([]string{c.label()}, c.gapLines()...))
+	}
+	ruling := r.ruling(id)
+	if ruling.Kind != "" {
+		message.Message, message.Text = line(rulingText(ruling), 500), lines(r.rulingLines(id))+message.Text
 	}
 	switch {
-	case finding.Kind == baseline.Accepted:
+	case ruling.Kind == baseline.Accepted:
 		out.Skipped = message
-	case finding.Kind == baseline.Undecided:
+	case ruling.Kind == baseline.Undecided:
 		out.Error = message
-	case found, c.verdict() == evidence.Fail:
+	case ruling.Kind.ExitCode() > 0, c.verdict() == evidence.Fail:
 		out.Failure = message
 	case c.verdict() == evidence.Error:
 		out.Error = message
 	case c.verdict() == evidence.Skip:
 		out.Skipped = message
+	default:
+		out.Output += lines(r.rulingLines(id))
 	}
 	return out
 }
 
+// junitLines bounds a case's findings, rulings and gaps.
+const junitLines = 100
+
+func lines(texts []string) string {
+	var out strings.Builder
+	for _, text := range first(texts, junitLines) {
+		out.WriteString(line(text, remarkLimit) + "\n")
+	}
+	return out.String()
+}
+
 func (c *cell) explanation() string {
-	var lines []string
+	var parts []string
 	add := func(label, text string) {
 		if text != "" {
-			lines = append(lines, label+": "+line(text, reasonLimit))
+			parts = append(parts, label+": "+line(text, reasonLimit))
 		}
 	}
 	add("seen", c.Reason)
 	add("wanted", c.Wanted)
+	for _, finding := range first(c.findingLines(), junitLines) {
+		add("finding", finding)
+	}
 	for _, name := range slices.Sorted(maps.Keys(c.Checks)) {
-		add("check", fmt.Sprintf("%s %s: %s", name, c.Checks[name].Verdict, c.Checks[name].Reason))
+		add("check", fmt.Sprintf("%s %s: %s", name, c.Checks[name].Label(), c.Checks[name].Reason))
 	}
 	add("run folder", c.from.RunDir)
 	add("reused from", c.from.ReusedFrom)
 	add("file", c.File)
 	add("repeat", c.Repeat)
-	return strings.Join(lines, "\n")
+	return strings.Join(parts, "\n")
 }

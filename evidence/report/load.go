@@ -117,13 +117,22 @@ func (o Options) sourceOf(run *evidence.Run) *source {
 }
 
 func (r *row) load(folders []folder, dirs []string, o Options) {
+	var all []*source
+	for _, f := range folders {
+		if f.err == nil {
+			all = append(all, o.sourceOf(f.run))
+			r.take(all[len(all)-1])
+		}
+	}
+	r.preferFuller(all)
+
 	// An unreadable verdict stops mattering once newer runs have given every result.
 	var pending []string
 	for _, f := range folders {
 		if f.err != nil {
 			pending = append(pending, f.err.Error())
-		} else if from := o.sourceOf(f.run); r.take(from) {
-			from.inspect(dirs)
+		} else if i := slices.IndexFunc(r.sources, func(s *source) bool { return s.Run == f.run }); i >= 0 {
+			r.sources[i].inspect(dirs)
 			r.unreadable, pending = append(r.unreadable, pending...), nil
 		}
 	}

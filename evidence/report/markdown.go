@@ -8,15 +8,18 @@ import (
 	"msp-verify/evidence/baseline"
 )
 
-// markdownListBytes bounds each list: GitHub drops a step summary of more than 1 MiB.
-const markdownListBytes = 200 << 10
+// These bound each list and the notes: GitHub drops a step summary of more than 1 MiB.
+const (
+	markdownListBytes = 120 << 10
+	markdownNotes     = 50
+)
 
 func (r *Report) writeMarkdown(w io.Writer) error {
 	var out strings.Builder
 	out.WriteString("## msp-verify\n\n")
 	if r.gate != nil {
 		fmt.Fprintf(&out, "**%s**\n\n", baseline.Summary(r.decisions()))
-		for _, note := range r.gate.Notes() {
+		for _, note := range first(r.gateNotes(), markdownNotes) {
 			fmt.Fprintf(&out, "Note: %s\n\n", code(note, reasonLimit))
 		}
 	}
@@ -38,10 +41,19 @@ func (r *Report) writeMarkdown(w io.Writer) error {
 	}
 	markdownList(&out, "### Changes since "+code(r.comparedWith, 300), changes)
 	r.markdownGrids(&out)
+	for _, list := range r.remarks() {
+		var items []string
+		for _, text := range list.Lines {
+			items = append(items, code(text, remarkLimit))
+		}
+		markdownList(&out, "### "+list.Title, items)
+	}
 	for _, row := range r.rows {
 		for _, id := range curedByReprint {
 			if c := row.cells[id]; c != nil && c.reprintCures(id) && r.gate == nil {
-				reprints = append(reprints, code(row.slug+" "+id, nameLimit)+": "+code(c.Reason, 300))
+				for _, fault := range first(c.faults(), issuesOfAKind) {
+					reprints = append(reprints, code(row.slug+" "+id, nameLimit)+": "+code(fault, 300))
+				}
 			}
 		}
 	}

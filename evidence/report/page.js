@@ -13,7 +13,7 @@ function element(tag, className, ...children) {
 }
 
 function checkNodes(check) {
-  const pill = element("span", "pill", check.verdict);
+  const pill = element("span", "pill", check.label);
   pill.dataset.verdict = check.verdict;
   return [pill, element("b", "", check.name), element("span", "", check.reason)];
 }
@@ -33,7 +33,8 @@ function show(key) {
   const cell = details.get(key);
   if (!cell) return;
   byId("title").textContent = `${cell.slug} · ${cell.feature}`;
-  byId("verdict").textContent = byId("verdict").dataset.verdict = cell.verdict;
+  byId("verdict").textContent = cell.label;
+  byId("verdict").dataset.verdict = cell.verdict;
   const facts = cell.facts.flatMap(([label, text]) =>
     [element("dt", "", label), element("dd", "", label === "Repeat" ? element("code", "", text) : text)]);
   const parts = [element("dl", "", ...facts)];
@@ -61,7 +62,7 @@ function applyFilters() {
   const matches = (cell) =>
     (!verdict.value || cell.verdict === verdict.value) &&
     (!feature.value || cell.feature === feature.value) &&
-    (cell.slug.toLowerCase().includes(words) || cell.facts.some(([label, fact]) => label === "Seen" && fact.toLowerCase().includes(words)));
+    (cell.slug.toLowerCase().includes(words) || cell.facts.some(([label, fact]) => ["Seen", "Findings"].includes(label) && fact.toLowerCase().includes(words)));
   const rows = [...document.querySelectorAll("tr[data-slug]")];
   for (const row of rows) {
     // A row with no cell at all must still show when nothing asks about cells.

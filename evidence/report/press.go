@@ -98,6 +98,8 @@ func (g group) summary() string {
 type tally struct {
 	verdicts                      map[evidence.Verdict]int
 	connectors, reprint, troubled int
+	// partial counts the PASSes that have gaps.
+	partial int
 }
 
 func count(rows []*row) tally {
@@ -114,6 +116,9 @@ func count(rows []*row) tally {
 			if cell.reprintCures(id) {
 				t.reprint++
 			}
+			if cell.Verdict == evidence.Pass && cell.Coverage != nil && cell.Coverage.Exercised < cell.Coverage.Total {
+				t.partial++
+			}
 		}
 	}
 	return t
@@ -123,8 +128,12 @@ func (t tally) String() string {
 	if t.connectors == 0 {
 		return "No results."
 	}
-	text := fmt.Sprintf("%s: %d PASS, %d FAIL, %d SKIP, %d ERROR", plural(t.connectors, "connector"),
-		t.verdicts[evidence.Pass], t.verdicts[evidence.Fail], t.verdicts[evidence.Skip], t.verdicts[evidence.Error])
+	partial := ""
+	if t.partial > 0 {
+		partial = fmt.Sprintf(" (%d partial)", t.partial)
+	}
+	text := fmt.Sprintf("%s: %d PASS%s, %d FAIL, %d SKIP, %d ERROR", plural(t.connectors, "connector"),
+		t.verdicts[evidence.Pass], partial, t.verdicts[evidence.Fail], t.verdicts[evidence.Skip], t.verdicts[evidence.Error])
 	if t.troubled > 0 {
 		text += fmt.Sprintf("; %d with a problem in the run or its evidence", t.troubled)
 	}

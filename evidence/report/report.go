@@ -14,7 +14,7 @@ import (
 	"msp-verify/evidence/baseline"
 )
 
-// Report is the newest result of each feature of each connector.
+// Report is the standing result of each feature of each connector.
 type Report struct {
 	// rows is in order of slug.
 	rows []*row
@@ -91,7 +91,7 @@ func (r *Report) row(slug string) *row {
 	return r.rows[i]
 }
 
-// columns lists the six features and every other that has a result or a finding.
+// columns lists the six features and every other that has a result or a ruling.
 // One that this version does not know has the number 0.
 func (r *Report) columns() []evidence.Feature {
 	seen := map[string]bool{}
@@ -99,7 +99,7 @@ func (r *Report) columns() []evidence.Feature {
 		for id := range row.cells {
 			seen[id] = true
 		}
-		for id := range row.findings {
+		for id := range row.rulings {
 			seen[id] = true
 		}
 	}

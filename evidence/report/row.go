@@ -37,6 +37,8 @@ func (s *source) problems() []string {
 type cell struct {
 	evidence.FeatureResult
 	from *source
+	// passedOver is the newer run whose greener result this one stands against, if any.
+	passedOver *source
 }
 
 type row struct {
@@ -48,18 +50,18 @@ type row struct {
 	// unreadable holds the errors of verdicts that may be newer than a result in cells.
 	unreadable []string
 	decision   *baseline.Decision
-	// findings is the decision's, by feature.
-	findings map[string]baseline.Finding
-	changes  []change
+	// rulings is the decision's, by feature.
+	rulings map[string][]baseline.Ruling
+	changes []change
 }
 
-// take fills the row's gaps from a run older than all that it has seen, and reports whether it used it.
-func (r *row) take(from *source) bool {
+// take fills the row's gaps from a run older than all that it has seen.
+func (r *row) take(from *source) {
 	used := len(r.sources) == 0
 	fill := func(id string, result evidence.FeatureResult) {
 		// The gate passes over outdated deep results, so they must not hide a current one.
 		if held := r.cells[id]; held == nil || !Six.owes(id) && held.from.outdated() && !from.outdated() {
-			r.cells[id], used = &cell{result, from}, true
+			r.cells[id], used = &cell{FeatureResult: result, from: from}, true
 		}
 	}
 	for id, result := range from.Features {
@@ -74,7 +76,6 @@ func (r *row) take(from *source) bool {
 	if used {
 		r.sources = append(r.sources, from)
 	}
-	return used
 }
 
 // noVerdict stands for a result that a run owed. Unlike ERROR, no baseline can accept it.
@@ -87,6 +88,19 @@ func (c *cell) verdict() evidence.Verdict {
 		return c.Verdict
 	}
 	return evidence.Error
+}
+
+// label is the verdict with its coverage.
+func (c *cell) label() string {
+	return evidence.Outcome{Verdict: c.verdict(), Coverage: c.Coverage}.Label()
+}
+
+// ruling is the gate's gravest on the feature, or the zero one.
+func (r *row) ruling(id string) baseline.Ruling {
+	if len(r.rulings[id]) == 0 {
+		return baseline.Ruling{}
+	}
+	return slices.MaxFunc(r.rulings[id], func(a, b baseline.Ruling) int { return a.Kind.ExitCode() - b.Kind.ExitCode() })
 }
 
 func (c *cell) holds() bool { return c.Verdict == evidence.Pass || c.Verdict == evidence.Skip }
@@ -137,6 +151,7 @@ func (r *row) marks() []string {
 	mark("harness problem", func(s *source) bool { return len(s.HarnessProblems) > 0 })
 	mark("damaged evidence", func(s *source) bool { return s.damage != "" })
 	mark("from "+strings.Join(r.otherCommits(), " and "), func(s *source) bool { return s.otherCommit })
+	mark("newer run passed over", func(s *source) bool { return len(r.standingAgainst(s)) > 0 })
 	mark("reused", func(s *source) bool { return s.ReusedFrom != "" })
 	mark("weak guard", func(s *source) bool { return s.EgressGuard.Guard == "proxy-env" })
 	mark("Python harness", func(s *source) bool { return s.FormatVersion == 0 })

@@ -21,11 +21,12 @@ func (r *Report) writeTable(w io.Writer) error {
 	if r.gate == nil {
 		printIssues(&out, r.issues())
 	}
+	r.printRemarks(&out)
 	if r.comparedWith != "" {
 		r.printChanges(&out)
 	}
 	fmt.Fprintln(&out, count(r.rows))
-	r.printFindings(&out)
+	r.printRulings(&out)
 	return writeLog(w, out.String())
 }
 
@@ -41,11 +42,11 @@ func (r *Report) WriteGrid(w io.Writer) error {
 // result, and all that stops the gate.
 func (r *Report) WriteFindings(w io.Writer) error {
 	var out strings.Builder
-	r.printFindings(&out)
+	r.printRulings(&out)
 	return writeLog(w, out.String())
 }
 
-func (r *Report) printFindings(out io.Writer) {
+func (r *Report) printRulings(out io.Writer) {
 	if slugs := r.uncovered(); len(slugs) > 0 {
 		fmt.Fprintf(out, "No run or shard covered %s: %s\n", plural(len(slugs), "connector"), line(strings.Join(slugs, ", "), 4*reasonLimit))
 	}
@@ -55,7 +56,7 @@ func (r *Report) printFindings(out io.Writer) {
 	for _, issue := range r.issues() {
 		fmt.Fprintf(out, "%-9s  %s: %s\n", issue.label, line(issue.subject(), nameLimit), line(issue.flat(), 600))
 	}
-	for _, note := range r.gate.Notes() {
+	for _, note := range r.gateNotes() {
 		fmt.Fprintf(out, "%-9s  %s\n", "note", line(note, reasonLimit))
 	}
 	fmt.Fprintln(out, baseline.Summary(r.decisions()))
@@ -121,7 +122,7 @@ func (r *row) label(id string) string {
 	if c == nil {
 		return "-"
 	}
-	label := string(c.verdict())
+	label := c.label()
 	if r.accepted(id) {
 		label = "(" + label + ")"
 	}
@@ -131,7 +132,7 @@ func (r *row) label(id string) string {
 	return label
 }
 
-func (r *row) accepted(id string) bool { return r.findings[id].Kind == baseline.Accepted }
+func (r *row) accepted(id string) bool { return r.ruling(id).Kind == baseline.Accepted }
 
 func (r *Report) legend() []string {
 	var accepted, otherCommit bool
@@ -159,6 +160,16 @@ func printIssues(out io.Writer, issues []issue) {
 		fmt.Fprintf(out, "and %d more; `msp-verify report --format html` has them all\n", more)
 	}
 	if len(issues) > 0 {
+		fmt.Fprintln(out)
+	}
+}
+
+func (r *Report) printRemarks(out io.Writer) {
+	for _, list := range r.remarks() {
+		fmt.Fprintln(out, list.Title)
+		for _, text := range first(list.Lines, tableIssues) {
+			fmt.Fprintf(out, "  %s\n", line(text, remarkLimit))
+		}
 		fmt.Fprintln(out)
 	}
 }

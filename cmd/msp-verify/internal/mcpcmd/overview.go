@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"maps"
-	"path/filepath"
+	"fmt"
 	"slices"
 
 	"msp-verify/evidence"
 	"msp-verify/evidence/report"
+	"msp-verify/internal/term"
 )
 
 const findingsPerPage = 15
@@ -28,21 +28,20 @@ type overview struct {
 	// Findings is a page of all that is no PASS.
 	Findings     []finding `json:"findings"`
 	MoreFindings int       `json:"moreFindings,omitempty"`
-}
-
-type finding struct {
-	Slug    string `json:"slug"`
-	Feature string `json:"feature,omitempty"`
-	Check   string `json:"check,omitempty"`
-	evidence.Outcome
-	ReprintShouldCure bool `json:"reprintShouldCure,omitempty"`
+	// Coverage has the results that range over many things, the least covered first.
+	Coverage     []covered `json:"coverage,omitempty"`
+	MoreCoverage int       `json:"moreCoverage,omitempty"`
+	Declarations []string  `json:"declarations,omitempty"`
+	// PassedOver says where a result stands against a newer run of fewer features.
+	PassedOver []string `json:"passedOver,omitempty"`
 }
 
 // reportRow is the part of a row of `report --json` that an overview needs.
 type reportRow struct {
-	Slug     string   `json:"slug"`
-	Problems []string `json:"harness_problems"`
-	Results  map[string]struct {
+	Slug         string   `json:"slug"`
+	Problems     []string `json:"harness_problems"`
+	Declarations []string `json:"declarations"`
+	Results      map[string]struct {
 		evidence.FeatureResult
 		RunDir            string `json:"run_dir"`
 		ReusedFrom        string `json:"reused_from"`
@@ -62,12 +61,19 @@ func summarise(results *report.Report, expected []string, skip int) (overview, e
 	findings := []finding{}
 	for _, row := range rows {
 		o.count(row)
-		findings = append(findings, row.findings()...)
+		findings, o.Coverage = append(findings, row.findings()...), append(o.Coverage, row.coverage()...)
+		for _, declaration := range row.Declarations {
+			o.Declarations = append(o.Declarations, row.Slug+": "+declaration)
+		}
 	}
-	slices.SortStableFunc(findings, func(a, b finding) int { return a.rank() - b.rank() })
+	slices.SortStableFunc(findings, func(a, b finding) int { return cmp.Or(a.rank()-b.rank(), a.gravity()-b.gravity()) })
 	findings = findings[min(skip, len(findings)):]
 	o.Findings = findings[:min(findingsPerPage, len(findings))]
 	o.MoreFindings = len(findings) - len(o.Findings)
+	slices.SortStableFunc(o.Coverage, leastCoveredFirst)
+	o.MoreCoverage = max(0, len(o.Coverage)-findingsPerPage)
+	o.Coverage = o.Coverage[:len(o.Coverage)-o.MoreCoverage]
+	o.Declarations, o.PassedOver = few(o.Declarations, findingsPerPage, 200), few(results.PassedOver(), 5, 500)
 	return o, nil
 }
 
@@ -89,39 +95,21 @@ func (o *overview) count(row reportRow) {
 	}
 }
 
-// findings gives a feature's failing checks one by one, or else the feature itself.
-func (row reportRow) findings() (findings []finding) {
-	for _, problem := range row.Problems {
-		findings = append(findings, finding{Slug: row.Slug, Outcome: evidence.Outcome{Verdict: evidence.Error, Reason: problem}})
+// few gives the first texts, each cut to a number of characters, and then a count of the rest.
+func few(texts []string, count, characters int) []string {
+	var shown []string
+	for _, text := range texts[:min(len(texts), count)] {
+		shown = append(shown, brief(text, characters))
 	}
-	for _, feature := range evidence.Features() {
-		result, ran := row.Results[feature.ID]
-		if !ran || result.Verdict == evidence.Pass {
-			continue
-		}
-		checks := maps.Clone(result.Checks)
-		maps.DeleteFunc(checks, func(_ string, o evidence.Outcome) bool {
-			return o.Verdict != evidence.Fail && o.Verdict != evidence.Error
-		})
-		if len(checks) == 0 {
-			checks = map[string]evidence.Outcome{"": result.Outcome}
-		}
-		for _, name := range slices.Sorted(maps.Keys(checks)) {
-			outcome := checks[name]
-			if outcome.File != "" {
-				outcome.File = filepath.Join(cmp.Or(result.ReusedFrom, result.RunDir), outcome.File)
-			}
-			findings = append(findings, finding{row.Slug, feature.ID, name, outcome, result.ReprintShouldCure})
-		}
+	if more := len(texts) - count; more > 0 {
+		shown = append(shown, fmt.Sprintf("and %d more", more))
 	}
-	return findings
+	return shown
 }
 
-// rank puts the failures that only need a reprint, of which a fleet has hundreds, after those that need a look.
-func (f finding) rank() int {
-	rank := 2 * slices.Index(worstFirst, f.Verdict)
-	if f.ReprintShouldCure {
-		rank++
+func brief(text string, characters int) string {
+	if head := term.Head(text, characters); head != text {
+		return head + "…"
 	}
-	return rank
+	return text
 }

@@ -174,3 +174,14 @@ func TestActionRefusesBadInputs(t *testing.T) {
 		runAction(t, repo.Dir, t.TempDir(), strings.Fields(c.inputs)...).want(c.code, c.log)
 	}
 }
+
+func TestActionStopsWhatIsNoLongerCheckedUnlessItsRemovalIsRecorded(t *testing.T) {
+	repo, detail := fleet(t), baseline.DetailPath(baseline.File)
+	alpha := func(lists string) string { return `{"version": 1, "connectors": {"alpha": {` + lists + `}}}` }
+	repo.Write(detail, alpha(`"held": [{"feature": "write-gating"}]`))
+	repo.Commit("record what held")
+	repo.Write("skills/alpha/cli/verdicts", "PPPSPP", detail, alpha(""))
+	runAction(t, repo.Dir, t.TempDir(), "policy-base=main").want(1, `(?s)::error title=alpha write-gating \(unchecked\)::.*removed from held`)
+	repo.Write(detail, alpha(`"removed": [{"feature": "write-gating", "reason": "it only reads"}]`))
+	runAction(t, repo.Dir, t.TempDir(), "policy-base=main").want(0, `::warning title=Baseline::alpha: .*it only reads`)
+}

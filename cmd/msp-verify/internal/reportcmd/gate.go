@@ -27,7 +27,7 @@ type GateFlags struct{ baseline, policyBase filled }
 
 // Add gives cmd the flags.
 func (f *GateFlags) Add(cmd *cobra.Command) {
-	cmd.Flags().Var(&f.baseline, "baseline", "gate on this `file` of accepted failures: a new FAIL or a stale entry exits 1")
+	cmd.Flags().Var(&f.baseline, "baseline", "gate on this `file` of accepted failures: a new finding, a stale entry or what is no longer checked exits 1")
 	cmd.Flags().Var(&f.policyBase, "policy-base", "accept an entry only if the baseline at this git `ref` has it too")
 }
 
@@ -64,7 +64,7 @@ func locate(path, repoDir string) string {
 	return path
 }
 
-// Conclude prints the closing table if asked, and then the gate's findings. It
+// Conclude prints the closing table if asked, and then the gate's rulings. It
 // returns the gate's exit code, or with no baseline the highest of the runs'.
 // A nil run is a connector that gave no verdict, which is exit 2 with no gate applied.
 func (g *Gate) Conclude(w io.Writer, runs []*evidence.Run, table bool) (exitCode int) {

@@ -37,8 +37,9 @@ roots, such as those of CI shards, are merged, and any connector of the checkout
 that none of them covers is named.
 
 Without --baseline it exits 0 whatever the verdicts. With it, the exit code is the
-gate's: 1 for a new FAIL or a stale entry, 2 for an ERROR that is not listed or a
-result that is missing. It also exits 2 for input that it cannot read.`,
+gate's: 1 for a new finding, a stale entry or something that is no longer checked,
+2 for an ERROR that is not listed or a result that is missing. It also exits 2 for
+input that it cannot read.`,
 		Example: `  msp-verify report
   msp-verify report --format html --output report.html
   msp-verify report --diff last-week
@@ -51,7 +52,7 @@ result that is missing. It also exits 2 for input that it cannot read.`,
 	flags.Var(&f.format, "format", "`name` of the format: "+strings.Join(report.Formats(), ", ")+" (default: by the extension of --output, else table)")
 	flags.BoolVar(&f.json, "json", false, "the same as --format json")
 	flags.VarP(&f.output, "output", "o", "write the report to this `file`")
-	flags.Var(&f.diff, "diff", "also show the verdicts and tools that changed since this evidence `root`")
+	flags.Var(&f.diff, "diff", "also show the verdicts, findings, coverage and tools that changed since this evidence `root`")
 	flags.BoolVar(&f.deep, "deep", false, "with --baseline, want a result for the deep features too")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp)) // the flag is defined above
 	return cmd

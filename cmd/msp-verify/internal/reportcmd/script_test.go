@@ -2,7 +2,9 @@ package reportcmd_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,6 +20,7 @@ import (
 	"msp-verify/internal/atomicfile"
 	"msp-verify/internal/git"
 	"msp-verify/internal/gittest"
+	"msp-verify/internal/textfile"
 )
 
 func TestMain(m *testing.M) {
@@ -49,6 +52,7 @@ func TestScripts(t *testing.T) {
 
 // scriptedRun stands in for run, with the real gate. A connector's verdicts are
 // the letters in skills/<slug>/cli/verdicts, where - is a feature that does not run.
+// A results.json beside that file adds whole results.
 func scriptedRun() *cobra.Command {
 	var flags reportcmd.GateFlags
 	cmd := &cobra.Command{Use: "run"}
@@ -93,10 +97,13 @@ func record(cmd *cobra.Command, dir string) (*evidence.Run, error) {
 	}
 	run := &evidence.Run{FormatVersion: 1, Slug: filepath.Base(dir), PressVersion: "4.35.0", Head: head, StartedAt: time.Now().UTC(), Features: map[string]evidence.FeatureResult{}}
 	for i, letter := range strings.TrimSpace(string(letters)) {
-		if verdict := map[rune]evidence.Verdict{'P': evidence.Pass, 'F': evidence.Fail, 'E': evidence.Error}[letter]; verdict != "" {
+		if verdict := map[rune]evidence.Verdict{'P': evidence.Pass, 'F': evidence.Fail, 'S': evidence.Skip, 'E': evidence.Error}[letter]; verdict != "" {
 			run.FeaturesRequested = append(run.FeaturesRequested, i+1)
 			run.Features[evidence.Features()[i].ID] = evidence.FeatureResult{Outcome: evidence.Outcome{Verdict: verdict, Reason: "as scripted"}}
 		}
+	}
+	if err := textfile.ReadJSON(filepath.Join(dir, "cli", "results.json"), &run.Features); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
 	}
 	root := append(cli.EvidenceRoots(cmd), filepath.Join(cli.Repo(cmd), evidence.DefaultRoot))[0]
 	run.RunDir = filepath.Join(root, run.Slug, fmt.Sprint(run.StartedAt.Format("20060102T150405Z-"), os.Getpid()))

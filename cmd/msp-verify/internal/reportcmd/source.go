@@ -48,7 +48,7 @@ var cleanCommit = regexp.MustCompile(`^[0-9a-f]{12}$`)
 // baselines, so that committing a baseline does not void the results that it came from.
 func sameCode(ctx context.Context, repoDir, baselinePath string) func(commit string) bool {
 	var baselines []os.FileInfo
-	for _, path := range baseline.Paths(baselinePath) {
+	for _, path := range append(baseline.Paths(baselinePath), baseline.DetailPath(baselinePath)) {
 		if info, err := os.Stat(path); err == nil {
 			baselines = append(baselines, info)
 		}

@@ -1,0 +1,44 @@
+package mcpcmd
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"msp-verify/evidence"
+)
+
+// covered is a result's coverage, in a size that does not grow with the connector.
+type covered struct {
+	Slug      string           `json:"slug"`
+	Feature   string           `json:"feature"`
+	Verdict   evidence.Verdict `json:"verdict"`
+	Exercised int              `json:"exercised"`
+	Total     int              `json:"total"`
+	// Gaps has the commonest causes, each with its count and first names.
+	Gaps []string `json:"gaps,omitempty"`
+}
+
+func (row reportRow) coverage() (all []covered) {
+	for _, feature := range evidence.Features() {
+		result := row.Results[feature.ID]
+		if c := result.Coverage; c != nil && c.Total > 0 {
+			all = append(all, covered{row.Slug, feature.ID, result.Verdict, c.Exercised, c.Total, commonestGaps(c.Gaps)})
+		}
+	}
+	return all
+}
+
+func commonestGaps(gaps map[string][]string) []string {
+	var lines []string
+	for _, cause := range slices.SortedFunc(maps.Keys(gaps), func(a, b string) int { return cmp.Or(len(gaps[b])-len(gaps[a]), cmp.Compare(a, b)) }) {
+		lines = append(lines, fmt.Sprintf("%s (%d: %s)", brief(cause, 100), len(gaps[cause]), strings.Join(few(gaps[cause], 2, 40), ", ")))
+	}
+	return few(lines, 3, 220)
+}
+
+func leastCoveredFirst(a, b covered) int {
+	return cmp.Compare(a.Exercised*b.Total, b.Exercised*a.Total)
+}

@@ -1,0 +1,36 @@
+package report
+
+import (
+	"fmt"
+
+	"msp-verify/internal/term"
+)
+
+const moreInJSON = "and %d more; the JSON report has them all"
+
+// first gives up to limit lines, and then one that counts the rest.
+func first(lines []string, limit int) []string {
+	if more := len(lines) - limit; more > 0 {
+		return append(lines[:limit:limit], fmt.Sprintf(moreInJSON, more))
+	}
+	return lines
+}
+
+// line is foreign text as one harmless line of about limit characters at most.
+func line(text string, limit int) string { return term.Line(cut(text, limit)) }
+
+// block is line for text that keeps its line breaks.
+func block(text string, limit int) string { return term.Text(cut(text, limit)) }
+
+func cut(text string, limit int) string {
+	if head := term.Head(text, limit); len(head) < len(text) {
+		return head + "…"
+	}
+	return text
+}
+
+// The limits for names, such as slugs and versions, and for reasons.
+const (
+	nameLimit   = 80
+	reasonLimit = 2000
+)
