@@ -44,7 +44,7 @@ func (f *File) decode(whole json.RawMessage) error {
 	var version int
 	switch err := json.Unmarshal(top["version"], &version); {
 	case err != nil || version < 1:
-		return fmt.Errorf(`"version" must be a whole number; an empty detail file is {"version": %d, "connectors": {}}`, Version)
+		return fmt.Errorf(`"version" must be a whole number, with no quotes or point; an empty detail file is {"version": %d, "connectors": {}}`, Version)
 	case version > Version:
 		return fmt.Errorf("it has version %d and this msp-verify reads up to %d; upgrade msp-verify", version, Version)
 	}
