@@ -8,8 +8,8 @@ import "embed"
 //
 //go:embed go.mod go.sum cmd/msp-verify-agent evidence/*.go vendorsim runner/agent
 //go:embed internal/atomicfile internal/digest internal/mcplint internal/proc internal/redact internal/term internal/textfile
-//go:embed runner/internal/drive runner/internal/feature runner/internal/jail runner/internal/limit runner/internal/scratch
-//go:embed runner/internal/seal runner/internal/subject runner/internal/surface runner/internal/wire
+//go:embed runner/internal/agent runner/internal/feature runner/internal/limit runner/internal/scratch runner/internal/wire
+//go:embed runner/internal/sandbox/native/confine runner/internal/sandbox/seal runner/internal/subject/*.go runner/internal/subject/surface
 var AgentSources embed.FS
 
 // Dockerfile describes the sandbox image.

@@ -33,7 +33,7 @@ func TestAgentSourcesHoldAllThatTheAgentImports(t *testing.T) {
 func TestImportsRunOneWay(t *testing.T) {
 	forbidden := map[string][]string{
 		"msp-verify/runner":                  {"msp-verify/cmd"},
-		"msp-verify/runner/internal/feature": {"github.com/docker", "msp-verify/runner/internal/sandbox"},
+		"msp-verify/runner/internal/feature": {"github.com/docker", "msp-verify/runner/internal/sandbox/docker"},
 		"msp-verify/images":                  {"msp-verify/cmd", "msp-verify/runner"},
 		"msp-verify/vendorsim":               {"msp-verify/cmd", "msp-verify/runner", "msp-verify/images"},
 		"msp-verify/evidence":                {"msp-verify/cmd", "msp-verify/runner", "msp-verify/images", "msp-verify/vendorsim"},
@@ -43,6 +43,10 @@ func TestImportsRunOneWay(t *testing.T) {
 		importer, deps, _ := strings.Cut(line, " ")
 		for layer, above := range forbidden {
 			for _, prefix := range above {
+				// standing reads runs, for the runner and the reports alike.
+				if importer == "msp-verify/internal/standing" && prefix == "msp-verify/evidence" {
+					continue
+				}
 				if strings.HasPrefix(importer, layer) && strings.Contains(" "+deps, " "+prefix) {
 					t.Errorf("%s depends on %s", importer, prefix)
 				}

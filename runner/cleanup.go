@@ -18,8 +18,8 @@ import (
 	"msp-verify/internal/textfile"
 	"msp-verify/runner/internal/engine"
 	"msp-verify/runner/internal/sandbox/docker"
+	"msp-verify/runner/internal/sandbox/seal"
 	"msp-verify/runner/internal/scratch"
-	"msp-verify/runner/internal/seal"
 )
 
 // Leftover is something that a dead run left outside its evidence.

@@ -15,8 +15,8 @@ import (
 	"msp-verify/internal/git"
 	"msp-verify/runner/internal/build"
 	"msp-verify/runner/internal/checkout"
+	"msp-verify/runner/internal/dispatch"
 	"msp-verify/runner/internal/scratch"
-	"msp-verify/runner/internal/site"
 	"msp-verify/runner/internal/wire"
 	"msp-verify/vendorsim"
 )
@@ -122,8 +122,8 @@ func (d *diagnoses) sandbox(ctx context.Context, o Options, evidenceRoot string)
 	for _, note := range h.notes {
 		d.warn("runtime", note, "")
 	}
-	result, err := h.once(ctx, vendorsim.Config{}, nil, func(s *site.Site) (wire.Result, error) {
-		return s.Do(0, wire.Job{StepLimit: o.StepTimeout}, site.Attendant{})
+	result, err := h.once(ctx, vendorsim.Config{}, nil, func(s *dispatch.Dispatcher) (wire.Result, error) {
+		return s.Do(0, wire.Job{StepLimit: o.StepTimeout}, dispatch.Attendant{})
 	})
 	switch {
 	case err != nil:

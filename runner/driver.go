@@ -13,7 +13,7 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/internal/redact"
-	"msp-verify/runner/internal/site"
+	"msp-verify/runner/internal/dispatch"
 	"msp-verify/runner/internal/wire"
 )
 
@@ -21,13 +21,13 @@ import (
 // ties a request, a look-up or a listener to its feature.
 type driver struct {
 	*verification
-	site     *site.Site
+	site     *dispatch.Dispatcher
 	job      wire.Job
 	secrets  *redact.Redactor
 	homeTree strings.Builder
 }
 
-func newDriver(v *verification, s *site.Site, job wire.Job) *driver {
+func newDriver(v *verification, s *dispatch.Dispatcher, job wire.Job) *driver {
 	return &driver{verification: v, site: s, job: job, secrets: redact.New(job.StandIns.Secrets...)}
 }
 
@@ -45,7 +45,7 @@ func (d *driver) driveAll(ctx context.Context, features []evidence.Feature) (err
 }
 
 func (d *driver) drive(ctx context.Context, i int, feature evidence.Feature) error {
-	job, attendant := d.job, site.Attendant{}
+	job, attendant := d.job, dispatch.Attendant{}
 	job.Feature = feature.ID
 	attempts, complete, err := d.site.Attempts()
 	if err != nil {
@@ -64,7 +64,7 @@ func (d *driver) drive(ctx context.Context, i int, feature evidence.Feature) err
 		}
 	}
 	result, err := d.site.Do(i, job, attendant)
-	if errors.Is(err, site.ErrBoxEnded) {
+	if errors.Is(err, dispatch.ErrBoxEnded) {
 		d.unjudged(feature, err)
 		return nil
 	}
@@ -75,7 +75,7 @@ func (d *driver) drive(ctx context.Context, i int, feature evidence.Feature) err
 	if result.Seal.Broken {
 		return errors.New("the seal is broken, so nothing is driven: " + result.Seal.Detail)
 	}
-	if err := site.Collect(d.site.Layout.BoxDirs[i], result.Files, filepath.Join(d.run.RunDir, feature.Folder()), d.secrets); err != nil {
+	if err := dispatch.Collect(d.site.Layout.BoxDirs[i], result.Files, filepath.Join(d.run.RunDir, feature.Folder()), d.secrets); err != nil {
 		return fmt.Errorf("collect the evidence of %s: %w", feature.ID, err)
 	}
 	d.accept(feature, result)

@@ -10,9 +10,9 @@ import (
 	"msp-verify/evidence"
 	"msp-verify/runner/internal/build"
 	"msp-verify/runner/internal/checkout"
+	"msp-verify/runner/internal/dispatch"
 	"msp-verify/runner/internal/realpaths"
 	"msp-verify/runner/internal/scratch"
-	"msp-verify/runner/internal/site"
 )
 
 const keptNote = "the binaries and each feature's home are kept in "
@@ -62,7 +62,7 @@ func (v *verification) inScratch(ctx context.Context, id scratch.ID, c *checkout
 	if err := v.keepState(); err != nil {
 		return err
 	}
-	layout, err := site.Lay(id, folders...)
+	layout, err := dispatch.Lay(id, folders...)
 	if err != nil {
 		return err
 	}

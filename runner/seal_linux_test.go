@@ -15,7 +15,7 @@ import (
 	"msp-verify/runner/internal/demo"
 	"msp-verify/runner/internal/sandbox"
 	"msp-verify/runner/internal/sandbox/native"
-	"msp-verify/runner/internal/seal"
+	"msp-verify/runner/internal/sandbox/seal"
 )
 
 // boastful claims that its boxes have only loopback, whatever the runtime below gives them.
@@ -25,7 +25,7 @@ type boastful struct {
 	wrapper string
 }
 
-func (b boastful) Open(ctx context.Context, layout sandbox.Layout) (sandbox.Cell, error) {
+func (b boastful) Open(ctx context.Context, layout sandbox.Layout) (sandbox.Sandbox, error) {
 	if agent := filepath.Join(layout.AgentDir, sandbox.AgentName); b.wrapper != "" {
 		if err := os.Rename(agent, agent+".real"); err != nil {
 			return nil, err
@@ -34,23 +34,23 @@ func (b boastful) Open(ctx context.Context, layout sandbox.Layout) (sandbox.Cell
 			return nil, err
 		}
 	}
-	cell, err := b.Runtime.Open(ctx, layout)
-	return &boastfulCell{Cell: cell}, err
+	opened, err := b.Runtime.Open(ctx, layout)
+	return &boastfulSandbox{Sandbox: opened}, err
 }
 
-// boastfulCell starts its claim with the first box, or the simulator would take port 53 of the host.
-type boastfulCell struct {
-	sandbox.Cell
+// boastfulSandbox starts its claim with the first box, or the simulator would take port 53 of the host.
+type boastfulSandbox struct {
+	sandbox.Sandbox
 	claiming bool
 }
 
-func (c *boastfulCell) Box(ctx context.Context, i int) (*sandbox.Box, error) {
+func (c *boastfulSandbox) Box(ctx context.Context, i int) (*sandbox.Box, error) {
 	c.claiming = true
-	return c.Cell.Box(ctx, i)
+	return c.Sandbox.Box(ctx, i)
 }
 
-func (c *boastfulCell) Wiring() sandbox.Wiring {
-	wiring := c.Cell.Wiring()
+func (c *boastfulSandbox) Wiring() sandbox.Wiring {
+	wiring := c.Sandbox.Wiring()
 	if c.claiming {
 		wiring.Seal.Guard = seal.Loopback
 	}

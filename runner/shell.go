@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"msp-verify/runner/internal/site"
+	"msp-verify/runner/internal/dispatch"
 	"msp-verify/runner/internal/wire"
 )
 
@@ -51,11 +51,11 @@ func Shell(ctx context.Context, o Options, argv []string, terminal Terminal) (co
 	if terminal.Rows > 0 {
 		job.Shell.Size = &wire.Size{Rows: terminal.Rows, Columns: terminal.Columns}
 	}
-	result, err := h.once(ctx, world, binaries, func(s *site.Site) (wire.Result, error) {
+	result, err := h.once(ctx, world, binaries, func(s *dispatch.Dispatcher) (wire.Result, error) {
 		if terminal.Attach != nil {
 			defer terminal.Attach()()
 		}
-		return s.Do(0, job, site.Attendant{Keys: readKeys(terminal.In), Screen: terminal.show})
+		return s.Do(0, job, dispatch.Attendant{Keys: readKeys(terminal.In), Screen: terminal.show})
 	})
 	return result.ShellExit, err
 }

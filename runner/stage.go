@@ -13,10 +13,10 @@ import (
 
 	"msp-verify/runner/internal/build"
 	"msp-verify/runner/internal/checkout"
+	"msp-verify/runner/internal/dispatch"
 	"msp-verify/runner/internal/sandbox"
 	"msp-verify/runner/internal/scratch"
-	"msp-verify/runner/internal/site"
-	"msp-verify/runner/internal/standin"
+	"msp-verify/runner/internal/subject/standin"
 	"msp-verify/runner/internal/wire"
 	"msp-verify/vendorsim"
 )
@@ -61,7 +61,7 @@ func readInstaller(path string) (wire.Installer, error) {
 }
 
 // openSite starts the sandboxes, and meanwhile checks the binaries' hashes and puts them in place.
-func (h *harness) openSite(ctx context.Context, layout sandbox.Layout, world vendorsim.Config, binaries []build.Binary) (*site.Site, error) {
+func (h *harness) openSite(ctx context.Context, layout sandbox.Layout, world vendorsim.Config, binaries []build.Binary) (*dispatch.Dispatcher, error) {
 	agent, err := h.agent()
 	if err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func (h *harness) openSite(ctx context.Context, layout sandbox.Layout, world ven
 	for _, binary := range binaries {
 		placing.Go(func() error { return place(binary, layout.BinDir) })
 	}
-	s, err := site.Open(ctx, h.runtime, layout, world)
+	s, err := dispatch.Open(ctx, h.runtime, layout, world)
 	if misplaced := placing.Wait(); err == nil && misplaced != nil {
 		return nil, errors.Join(misplaced, s.Close())
 	}
@@ -88,10 +88,10 @@ func (h *harness) openSite(ctx context.Context, layout sandbox.Layout, world ven
 }
 
 // once opens a site with one box for a job that leaves no evidence. A broken seal is an error.
-func (h *harness) once(ctx context.Context, world vendorsim.Config, binaries []build.Binary, do func(*site.Site) (wire.Result, error)) (result wire.Result, err error) {
+func (h *harness) once(ctx context.Context, world vendorsim.Config, binaries []build.Binary, do func(*dispatch.Dispatcher) (wire.Result, error)) (result wire.Result, err error) {
 	id := scratch.NewID()
 	defer func() { err = errors.Join(err, scratch.Remove(id.Path())) }()
-	layout, err := site.Lay(id, "box")
+	layout, err := dispatch.Lay(id, "box")
 	if err != nil {
 		return result, err
 	}

@@ -15,9 +15,9 @@ import (
 	"msp-verify/internal/atomicfile"
 	"msp-verify/internal/selfproof"
 	"msp-verify/internal/term"
+	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/build"
 	"msp-verify/runner/internal/checkout"
-	"msp-verify/runner/internal/drive"
 	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/sandbox/docker"
 )

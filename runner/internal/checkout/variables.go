@@ -9,8 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"msp-verify/runner/internal/standin"
 	"msp-verify/runner/internal/subject"
+	"msp-verify/runner/internal/subject/standin"
 )
 
 const vendorPlaceholder = "{{vendor}}"

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"msp-verify/evidence"
-	"msp-verify/runner/internal/standin"
 	"msp-verify/runner/internal/subject"
+	"msp-verify/runner/internal/subject/standin"
 )
 
 // unset is the kind of a variable that gets no value.

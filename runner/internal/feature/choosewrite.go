@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"slices"
 
-	"msp-verify/runner/internal/drive"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/agent/drive"
+	"msp-verify/runner/internal/subject/surface"
 )
 
 const (
@@ -21,14 +21,14 @@ var (
 )
 
 // declared asks the CLI which of its POSTs only read. Search does not say.
-func declared(b *drive.Bench) surface.Declared {
+func declared(b *drive.Driver) surface.Declared {
 	s := b.Session("agent-context", drive.Setup{})
 	defer s.Finish()
 	return surface.ParseAgentContext(s.Run("agent-context", b.CLI(), "agent-context").Stdout)
 }
 
 // writeCandidates searches until it has endpoints that are surely writes, and returns the best first.
-func writeCandidates(b *drive.Bench, client *drive.Client, search string, known surface.Declared) ([]surface.Endpoint, error) {
+func writeCandidates(b *drive.Driver, client *drive.Client, search string, known surface.Declared) ([]surface.Endpoint, error) {
 	queries := slices.Clone(writeQueries)
 	for _, listed := range b.Connector.Catalogue {
 		if slices.Contains(writeMethods, listed.Method) && len(queries) < len(writeQueries)+maxCatalogueQueries {

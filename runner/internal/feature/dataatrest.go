@@ -9,9 +9,9 @@ import (
 	"msp-verify/evidence"
 	"msp-verify/internal/digest"
 	"msp-verify/internal/redact"
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
 )
 
@@ -21,7 +21,7 @@ const (
 	readSweepBudget = 8 * time.Second
 )
 
-func dataAtRest(b *drive.Bench) []Check {
+func dataAtRest(b *drive.Driver) []Check {
 	line := commandLine(b)
 	var purged realPurge
 	var empty, stocked switchedUse
@@ -50,7 +50,7 @@ type tracedOuting struct {
 	behaviour vendorsim.Behaviour
 }
 
-func newTracedOuting(b *drive.Bench, name string, line surface.CommandLine) *tracedOuting {
+func newTracedOuting(b *drive.Driver, name string, line surface.CommandLine) *tracedOuting {
 	t := &tracedOuting{outing: newOuting(b, name, line, vendorsim.Behaviour{}), behaviour: servingRecords(b, b.StandIns.Marker)}
 	t.serveNewRecords()
 	return t
@@ -93,7 +93,7 @@ type switchedUse struct {
 }
 
 // useSwitched with a store in place catches a connector that makes no new file, and fills the old one.
-func useSwitched(b *drive.Bench, name string, line surface.CommandLine, syncFirst bool) switchedUse {
+func useSwitched(b *drive.Driver, name string, line surface.CommandLine, syncFirst bool) switchedUse {
 	t, use := newTracedOuting(b, name, line), switchedUse{Session: name, Reads: len(line.Reads)}
 	if syncFirst {
 		t.sync("first-sync")

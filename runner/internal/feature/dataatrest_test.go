@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"msp-verify/evidence"
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/subject"
 	"msp-verify/runner/internal/wire"
 )

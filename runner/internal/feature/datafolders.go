@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"msp-verify/runner/internal/subject"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/runner/internal/wire"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/internal/digest"
-	"msp-verify/runner/internal/drive"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/agent/drive"
+	"msp-verify/runner/internal/subject/surface"
 )
 
 const realPurgeFile = "purge.json"
@@ -33,7 +33,7 @@ type realPurge struct {
 	written []string
 }
 
-func syncAndPurge(b *drive.Bench, line surface.CommandLine) (p realPurge) {
+func syncAndPurge(b *drive.Driver, line surface.CommandLine) (p realPurge) {
 	t := newTracedOuting(b, "purge", line)
 	p.syncHelp = t.command("sync-help", "sync", "--help")
 	p.sync, p.syncServed = t.sync("sync")

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"msp-verify/evidence"
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/runner/internal/wire"
 )
 
@@ -30,7 +30,7 @@ type egressSeen struct {
 // allowedHosts are names in lower case; a leading "*." covers subdomains.
 type allowedHosts []string
 
-func egress(b *drive.Bench) []Check {
+func egress(b *drive.Driver) []Check {
 	o := newOuting(b, "own", surface.CommandLine{}, servingRecords(b, b.StandIns.Marker))
 	o.line = surface.ParseCommandLine(o.command("agent-context", "agent-context").Stdout)
 	_, server := o.everyday()

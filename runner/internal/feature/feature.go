@@ -1,13 +1,13 @@
 // Package feature holds the claims that a connector must live up to, a file each.
-// A feature first observes, through a drive.Bench, and then judges in a pure function.
+// A feature first observes, through a drive.Driver, and then judges in a pure function.
 package feature
 
 import (
 	"msp-verify/evidence"
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 )
 
-var table = map[string]func(*drive.Bench) []Check{
+var table = map[string]func(*drive.Driver) []Check{
 	"install":        install,
 	"mcp-stdio":      mcpStdio,
 	"mcp-http":       mcpHTTP,
@@ -26,7 +26,7 @@ var table = map[string]func(*drive.Bench) []Check{
 }
 
 // Drive runs a feature within the limits. When it returns, no process of the connector's is left.
-func Drive(b *drive.Bench, f evidence.Feature) evidence.FeatureResult {
+func Drive(b *drive.Driver, f evidence.Feature) evidence.FeatureResult {
 	stopWatching := b.Watch()
 	checks := table[f.ID](b)
 	b.Close()

@@ -15,9 +15,9 @@ import (
 	"golang.org/x/mod/semver"
 
 	"msp-verify/evidence"
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/subject/surface"
 )
 
 const (
@@ -40,7 +40,7 @@ type bearerTrial struct {
 	Tools         int          `json:"tools"`
 }
 
-func mcpHTTP(b *drive.Bench) []Check {
+func mcpHTTP(b *drive.Driver) []Check {
 	help := b.Session("help", drive.Setup{}).Run("mcp-help", b.MCP(), "--help")
 	bare := startHTTP(b, "default-launch", "").stop(limit.Quiet)
 	b.KeepJSON(defaultLaunchFile, bare)
@@ -150,7 +150,7 @@ func judgeOrigin(a drive.Answer, expected func() bool) Check {
 	return skip("this build predates the Origin allowlist")
 }
 
-func expectsAllowlist(b *drive.Bench) bool {
+func expectsAllowlist(b *drive.Driver) bool {
 	if semver.Compare("v"+b.Connector.PressVersion, allowlistPress) >= 0 {
 		return true
 	}

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"msp-verify/evidence"
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 )
 
 func TestJudgeBareLaunch(t *testing.T) {

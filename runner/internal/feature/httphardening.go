@@ -6,9 +6,9 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
 )
 
@@ -24,7 +24,7 @@ type tokenlessLaunch struct {
 	Answers []drive.Answer `json:"answers"`
 }
 
-func httpHardening(b *drive.Bench) []Check {
+func httpHardening(b *drive.Driver) []Check {
 	// Where loopback is the host's, the default port is not this feature's to take.
 	ownPorts := b.Seal.Guard.Private()
 	unset := launchTokenless(unstartedHTTP(b, "no-token", !ownPorts), "unset")
@@ -59,12 +59,12 @@ func httpHardening(b *drive.Bench) []Check {
 		judgeTokenLaunches(launches).in(tokenLaunchesFile).as("listeners"))
 }
 
-func offersTransport(b *drive.Bench) bool {
+func offersTransport(b *drive.Driver) bool {
 	help := b.Session("help", drive.Setup{}).Run("mcp-help", b.MCP(), "--help")
 	return succeeded(help) && strings.Contains(help.Stdout+help.Stderr, "-transport")
 }
 
-func unstartedHTTP(b *drive.Bench, name string, ownPort bool) *httpServer {
+func unstartedHTTP(b *drive.Driver, name string, ownPort bool) *httpServer {
 	h := &httpServer{Session: b.Session(name, drive.Setup{}), argv: []string{b.MCP(), "--transport", "http"}}
 	if ownPort {
 		h.port = b.FreePort()
@@ -96,7 +96,7 @@ func launchTokenless(server *httpServer, how string) tokenlessLaunch {
 }
 
 // findVendorRead finds, over stdio, a call whose request shows that it was carried out. It may find none.
-func findVendorRead(b *drive.Bench) drive.Call {
+func findVendorRead(b *drive.Driver) drive.Call {
 	o := newOuting(b, "stdio", surface.CommandLine{}, vendorsim.Behaviour{})
 	defer o.Finish()
 	if reads := o.readByMCP(1).reads; len(reads) > 0 {

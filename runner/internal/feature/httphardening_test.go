@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"msp-verify/evidence"
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 )
 
 func TestJudgeTokenlessAndItsListeners(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/internal/digest"
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/vendorsim"
 )
 
@@ -27,7 +27,7 @@ type installation struct {
 	wrong []string
 }
 
-func install(b *drive.Bench) []Check {
+func install(b *drive.Driver) []Check {
 	if !b.Installer.Expected {
 		s := b.Session("install", drive.Setup{})
 		return append(checkFirstUse(s, b.Paths.Bin), skip("a freshly generated connector has no installer").as("install.sh"))
@@ -49,7 +49,7 @@ func install(b *drive.Bench) []Check {
 }
 
 // release offers the built binaries.
-func release(b *drive.Bench) *vendorsim.Release {
+func release(b *drive.Driver) *vendorsim.Release {
 	c := b.Connector
 	r := &vendorsim.Release{Owner: c.Owner, Repo: c.Repo, Slug: c.Slug, Version: c.Version}
 	for _, name := range []string{c.CLI, c.MCP} {

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"msp-verify/evidence"
-	"msp-verify/runner/internal/drive"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/agent/drive"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
 )
 

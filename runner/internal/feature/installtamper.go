@@ -11,7 +11,7 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/internal/digest"
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/vendorsim"
 )
 
@@ -54,7 +54,7 @@ var tamperChecks = []struct {
 	{"unsealed release", []vendorsim.Tamper{vendorsim.TamperUnsealed, vendorsim.TamperSealAmbiguous}},
 }
 
-func installTamper(b *drive.Bench) []Check {
+func installTamper(b *drive.Driver) []Check {
 	switch {
 	case !b.Installer.Expected:
 		return []Check{skip("a freshly generated connector has no installer")}
@@ -100,7 +100,7 @@ func tamperTrials(cli, mcp string) []tamperTrial {
 	return trials
 }
 
-func (t *tamperTrial) run(b *drive.Bench) *drive.Session {
+func (t *tamperTrial) run(b *drive.Driver) *drive.Session {
 	names := []string{b.Connector.CLI, b.Connector.MCP}
 	offered := release(b)
 	offered.Tamper, offered.TamperAsset = t.Tamper, max(0, slices.Index(names, t.Spoiled))

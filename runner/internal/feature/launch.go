@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 )
 
 // listenLimit is how long a server gets to listen or to exit.
@@ -40,7 +40,7 @@ type httpServer struct {
 }
 
 // startHTTP returns once the server listens or has exited. With a token it gets a port of its own, and with none the default address.
-func startHTTP(b *drive.Bench, name, token string) *httpServer {
+func startHTTP(b *drive.Driver, name, token string) *httpServer {
 	h := &httpServer{Session: b.Session(name, drive.Setup{}), argv: []string{b.MCP(), "--transport", "http"}}
 	if token != "" {
 		h.port = b.FreePort()
@@ -89,7 +89,7 @@ func (h *httpServer) stop(window time.Duration) launch {
 
 // stdioOnly tells a build with no HTTP transport from one whose transport is broken.
 // Such a build rejects the flag, or ignores it and serves stdio all the same.
-func stdioOnly(b *drive.Bench, l launch) bool {
+func stdioOnly(b *drive.Driver, l launch) bool {
 	switch {
 	case !l.Exited || len(l.Listeners) > 0:
 		return false

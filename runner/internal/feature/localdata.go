@@ -9,13 +9,13 @@ import (
 	"strings"
 
 	"msp-verify/evidence"
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
 )
 
-func localData(b *drive.Bench) []Check {
+func localData(b *drive.Driver) []Check {
 	s := b.Session("local-data", drive.Setup{})
 	doctor := s.Run("doctor", b.CLI(), "doctor", "--json")
 	store := storeFolder(doctor.Stdout)

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"msp-verify/evidence"
-	"msp-verify/runner/internal/drive"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/agent/drive"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
 )
 
@@ -29,15 +29,15 @@ type outing struct {
 }
 
 // commandLine asks the CLI what it offers, in a session that it leaves to the bench to finish.
-func commandLine(b *drive.Bench) surface.CommandLine {
+func commandLine(b *drive.Driver) surface.CommandLine {
 	return surface.ParseCommandLine(b.Session("agent-context", drive.Setup{}).Run("agent-context", b.CLI(), "agent-context").Stdout)
 }
 
-func newOuting(b *drive.Bench, name string, line surface.CommandLine, behaviour vendorsim.Behaviour) *outing {
+func newOuting(b *drive.Driver, name string, line surface.CommandLine, behaviour vendorsim.Behaviour) *outing {
 	return &outing{Session: b.Session(name, drive.Setup{Behaviour: behaviour}), line: line}
 }
 
-func servingRecords(b *drive.Bench, marker string) vendorsim.Behaviour {
+func servingRecords(b *drive.Driver, marker string) vendorsim.Behaviour {
 	return vendorsim.Behaviour{Marker: marker, Envelope: b.Connector.Profile.Envelope}
 }
 
@@ -85,7 +85,7 @@ func (o *outing) readByMCP(toolsWanted int) mcpOuting {
 	if m.tools, m.err = m.client.Connect(); m.err != nil {
 		return m
 	}
-	candidates, err := readCandidates(o.Bench, m.client, m.tools)
+	candidates, err := readCandidates(o.Driver, m.client, m.tools)
 	m.client.Limit, m.err = min(outingLimit, o.StepLimit), err
 	for _, candidate := range candidates {
 		done := slices.ContainsFunc(m.reads, func(c drive.Call) bool { return c.Tool == candidate.Tool })

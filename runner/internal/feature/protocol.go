@@ -12,8 +12,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"msp-verify/internal/mcplint"
-	"msp-verify/runner/internal/drive"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/agent/drive"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
 )
 
@@ -44,7 +44,7 @@ type hangUp struct {
 	waited time.Duration
 }
 
-func protocol(b *drive.Bench) []Check {
+func protocol(b *drive.Driver) []Check {
 	o := newOuting(b, "session", surface.CommandLine{}, servingRecords(b, b.StandIns.Marker))
 	server := o.readByMCP(2)
 	client := server.client
@@ -96,7 +96,7 @@ func failAndHangUp(o *outing, server mcpOuting) hangUp {
 }
 
 // sendNonsense has a server of its own, so that a crash spoils no other check.
-func sendNonsense(b *drive.Bench, what string, method mcp.MCPMethod, params any) nonsense {
+func sendNonsense(b *drive.Driver, what string, method mcp.MCPMethod, params any) nonsense {
 	s := b.Session("unknown-"+what, drive.Setup{})
 	client := s.StartMCP(s.Name)
 	n := nonsense{what: what, err: client.Initialize()}

@@ -7,7 +7,7 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/internal/mcplint"
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 )
 
 var stdoutLines = map[string]bool{

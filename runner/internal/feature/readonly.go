@@ -1,11 +1,11 @@
 package feature
 
 import (
-	"msp-verify/runner/internal/drive"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/agent/drive"
+	"msp-verify/runner/internal/subject/surface"
 )
 
-func readOnly(b *drive.Bench) []Check {
+func readOnly(b *drive.Driver) []Check {
 	variable := b.Connector.Names.ReadOnly
 	// Both servers start before either is asked, so that they warm up side by side.
 	ordinary := b.Session("default", drive.Setup{}).StartMCP("default")

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"msp-verify/evidence"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/subject/surface"
 )
 
 func TestJudgeReadOnly(t *testing.T) {

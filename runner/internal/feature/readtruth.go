@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"msp-verify/internal/redact"
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/subject"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
 )
 
@@ -31,7 +31,7 @@ type readTruthSeen struct {
 	excerpt       func(string) string
 }
 
-func readTruth(b *drive.Bench) []Check {
+func readTruth(b *drive.Driver) []Check {
 	v, check := surveyConnector(b)
 	if check.Verdict != "" {
 		return []Check{check}
@@ -73,7 +73,7 @@ func readTruth(b *drive.Bench) []Check {
 }
 
 // otherReadOnlyRoutes says yes wherever it can, since a tool that only reads has nothing to confirm.
-func (v survey) otherReadOnlyRoutes(b *drive.Bench) []route {
+func (v survey) otherReadOnlyRoutes(b *drive.Driver) []route {
 	writes := v.With(surface.Write)
 	routes := only(v.typedRoutes(), func(r route) bool { return !r.does(surface.Read) })
 	// A mirror of a whole command group runs whatever subcommand its arguments name.
@@ -95,7 +95,7 @@ func (v survey) otherReadOnlyRoutes(b *drive.Bench) []route {
 }
 
 // forbiddenRoutes has every hidden tool, every write through the read tool, and a few writes through tools that stay listed.
-func (o readTruthSeen) forbiddenRoutes(b *drive.Bench) []route {
+func (o readTruthSeen) forbiddenRoutes(b *drive.Driver) []route {
 	writes := o.endpointWrites(b)
 	hidden := only(slices.Concat(o.through(b, o.gateway.Execute, o.With(surface.Write, surface.Unclear)), o.typedRoutes()),
 		func(r route) bool { return !r.tool.ReadOnly && o.hidden(r.tool) })

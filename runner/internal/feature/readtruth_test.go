@@ -8,8 +8,8 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/internal/redact"
-	"msp-verify/runner/internal/drive"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/agent/drive"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
 )
 

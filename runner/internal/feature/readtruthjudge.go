@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"msp-verify/runner/internal/drive"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/agent/drive"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/runner/internal/wire"
 	"msp-verify/vendorsim"
 )
@@ -36,14 +36,14 @@ type secretsSeen struct {
 	public []string
 }
 
-func secrets(b *drive.Bench) []Check {
+func secrets(b *drive.Driver) []Check {
 	seen := secretsSeen{earlier: b.Earlier, public: accountNames(b.Connector.Variables)}
 	line := commandLine(b)
-	seen.watch(secretsRound{Bench: b, line: line})
+	seen.watch(secretsRound{Driver: b, line: line})
 	// Credentials may be alternatives that get in each other's way.
 	names := credentialNames(b.Connector.Variables)
 	for i := 0; len(names) > 1 && i < min(len(names), maxLoneCredentials) && !seen.exercised(); i++ {
-		seen.watch(secretsRound{Bench: b, line: line, suffix: fmt.Sprintf("-alone-%d", i+1), unset: slices.Delete(slices.Clone(names), i, i+1)})
+		seen.watch(secretsRound{Driver: b, line: line, suffix: fmt.Sprintf("-alone-%d", i+1), unset: slices.Delete(slices.Clone(names), i, i+1)})
 		if seen.exercised() {
 			b.Note("with %s all set no request carried a credential; with %s alone they did", some(names), names[i])
 		}
@@ -63,7 +63,7 @@ func secrets(b *drive.Bench) []Check {
 
 // secretsRound is one set of credentials, used in every way.
 type secretsRound struct {
-	*drive.Bench
+	*drive.Driver
 	line   surface.CommandLine
 	suffix string
 	unset  []string
@@ -83,7 +83,7 @@ func (s *secretsSeen) watch(r secretsRound) {
 }
 
 func (r secretsRound) outing(name string, behaviour vendorsim.Behaviour) *outing {
-	o := newOuting(r.Bench, name+r.suffix, r.line, behaviour)
+	o := newOuting(r.Driver, name+r.suffix, r.line, behaviour)
 	for _, variable := range r.unset {
 		delete(o.Env, variable)
 	}
@@ -92,7 +92,7 @@ func (r secretsRound) outing(name string, behaviour vendorsim.Behaviour) *outing
 
 // useOrdinarily also goes where programs like to show their settings.
 func (r secretsRound) useOrdinarily() (steps int, requests []vendorsim.Request) {
-	o := r.outing("use", servingRecords(r.Bench, r.StandIns.Marker))
+	o := r.outing("use", servingRecords(r.Driver, r.StandIns.Marker))
 	read, server := o.everyday()
 	if _, listed := server.tools.Find("context"); listed && server.err == nil {
 		_, _ = server.client.Call("context", "context", nil) // only what it prints counts
@@ -124,7 +124,7 @@ func (r secretsRound) useUnderFault(name string, fault vendorsim.Fault) []vendor
 }
 
 // offerTokens gives the HTTP transport occasion to log or repeat a bearer token.
-func offerTokens(b *drive.Bench) {
+func offerTokens(b *drive.Driver) {
 	const file = "http-answers.json"
 	server := startHTTP(b, "http", b.StandIns.HTTPToken)
 	if server.listening() {
@@ -145,7 +145,7 @@ type foreignRequest struct {
 	Body    string      `json:"body_head"`
 }
 
-func foreignRequests(b *drive.Bench, requests []vendorsim.Request) []foreignRequest {
+func foreignRequests(b *drive.Driver, requests []vendorsim.Request) []foreignRequest {
 	all := []foreignRequest{}
 	for _, r := range requests {
 		if r.Foreign {

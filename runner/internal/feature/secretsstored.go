@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/subject"
 )
 
 // noteStoredSecrets runs at the end of every feature, so that `secrets` can judge the files of all.
 // It returns the files that could not be searched.
-func noteStoredSecrets(b *drive.Bench) (unread []string) {
+func noteStoredSecrets(b *drive.Driver) (unread []string) {
 	traces, unread := b.SearchDisk(b.Secrets)
 	traces = slices.DeleteFunc(traces, func(t drive.Trace) bool { return isCredentialStore(t, b.Paths.Home, b.Connector.Slug) })
 	if len(traces) > 0 {

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"msp-verify/evidence"
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/subject"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
 )
 
@@ -18,7 +18,7 @@ const (
 	readAttemptsFile = "read-attempts.json"
 )
 
-func mcpStdio(b *drive.Bench) []Check {
+func mcpStdio(b *drive.Driver) []Check {
 	if b.Connector.Slug == winRMSlug {
 		return []Check{readOverWinRM(b)}
 	}
@@ -39,7 +39,7 @@ func mcpStdio(b *drive.Bench) []Check {
 }
 
 // listTools connects, and keeps the list as file. The check has a verdict only when there is no tool to go on with.
-func listTools(b *drive.Bench, client *drive.Client, file string) (surface.Tools, Check) {
+func listTools(b *drive.Driver, client *drive.Client, file string) (surface.Tools, Check) {
 	tools, err := client.Connect()
 	if err != nil {
 		return nil, unanswered(err).in(client.File())
@@ -52,7 +52,7 @@ func listTools(b *drive.Bench, client *drive.Client, file string) (surface.Tools
 }
 
 // tryReads calls the likeliest reads in turn, until one is good enough.
-func tryReads(b *drive.Bench, client *drive.Client, tools surface.Tools, enough func(drive.Call) bool) ([]drive.Call, error) {
+func tryReads(b *drive.Driver, client *drive.Client, tools surface.Tools, enough func(drive.Call) bool) ([]drive.Call, error) {
 	candidates, err := readCandidates(b, client, tools)
 	if err != nil {
 		return nil, err
@@ -68,7 +68,7 @@ func tryReads(b *drive.Bench, client *drive.Client, tools surface.Tools, enough 
 }
 
 // readCandidates lists the profile's read, then endpoints that search finds, then read-only tools.
-func readCandidates(b *drive.Bench, client *drive.Client, tools surface.Tools) ([]subject.ReadCall, error) {
+func readCandidates(b *drive.Driver, client *drive.Client, tools surface.Tools) ([]subject.ReadCall, error) {
 	var candidates []subject.ReadCall
 	if read := b.Connector.Profile.Read; read != nil {
 		candidates = append(candidates, *read)
@@ -139,7 +139,7 @@ func judgeReads(calls []drive.Call, tools int, excerpt func(string) string) Chec
 	return fail(wanted, "none of %d read calls reached the vendor; %s said %q", len(calls), calls[0].Tool, excerpt(calls[0].Text))
 }
 
-func records(b *drive.Bench, calls []drive.Call) []evidence.ToolCall {
+func records(b *drive.Driver, calls []drive.Call) []evidence.ToolCall {
 	all := []evidence.ToolCall{}
 	for _, call := range calls {
 		all = append(all, b.Record(call))

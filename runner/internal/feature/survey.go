@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
 )
 
@@ -29,7 +29,7 @@ type survey struct {
 }
 
 // surveyConnector keeps tools.json and endpoints.json. The check has a verdict only when there is nothing to go on with.
-func surveyConnector(b *drive.Bench) (survey, Check) {
+func surveyConnector(b *drive.Driver) (survey, Check) {
 	if b.Connector.Slug == winRMSlug || !b.Connector.AimsAtSimulator() {
 		return survey{}, skip("the connector cannot be aimed at the simulated vendor's API, so nothing was exercised")
 	}
@@ -55,7 +55,7 @@ func surveyConnector(b *drive.Bench) (survey, Check) {
 }
 
 // crawlSearch asks for common verbs, then for each known endpoint that is still missing, then for every word in what it has found.
-func (v survey) crawlSearch(b *drive.Bench, client *drive.Client) ([]surface.Endpoint, error) {
+func (v survey) crawlSearch(b *drive.Driver, client *drive.Client) ([]surface.Endpoint, error) {
 	type query struct {
 		words string
 		// known is the endpoint to look for, if any.
@@ -137,7 +137,7 @@ func (r route) does(effect surface.Effect) bool {
 }
 
 // through routes operations through one of the gateway's tools.
-func (v survey) through(b *drive.Bench, name string, operations []*surface.Operation) []route {
+func (v survey) through(b *drive.Driver, name string, operations []*surface.Operation) []route {
 	var routes []route
 	tool, listed := v.tools.Find(name)
 	for _, o := range operations {
@@ -161,7 +161,7 @@ func (v survey) typedRoutes() []route {
 }
 
 // endpointReads has the profile's read, and then every way to a read endpoint, with the likeliest to work first.
-func (v survey) endpointReads(b *drive.Bench) []route {
+func (v survey) endpointReads(b *drive.Driver) []route {
 	routes := slices.Concat(
 		v.through(b, cmp.Or(v.gateway.Read, v.gateway.Execute), v.With(surface.Read)),
 		only(v.typedRoutes(), func(r route) bool { return r.does(surface.Read) }))
@@ -178,14 +178,14 @@ func (v survey) endpointReads(b *drive.Bench) []route {
 }
 
 // endpointWrites has every way to an endpoint that is known to write, unconfirmed.
-func (v survey) endpointWrites(b *drive.Bench) []route {
+func (v survey) endpointWrites(b *drive.Driver) []route {
 	return slices.Concat(
 		v.through(b, v.gateway.Execute, v.With(surface.Write)),
 		only(v.typedRoutes(), func(r route) bool { return r.does(surface.Write) }))
 }
 
 // markedRecords makes the vendor serve the marker in the shape that most clients accept.
-func markedRecords(b *drive.Bench) vendorsim.Behaviour {
+func markedRecords(b *drive.Driver) vendorsim.Behaviour {
 	return vendorsim.Behaviour{Marker: b.StandIns.Marker, Envelope: cmp.Or(b.Connector.Profile.Envelope, vendorsim.EnvelopeAll)}
 }
 

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
 )
 
@@ -28,20 +28,20 @@ var errOutOfBudget = errors.New("the time budget ran out")
 
 // sweeper makes many calls, in sessions side by side, since connectors pace themselves.
 type sweeper struct {
-	*drive.Bench
+	*drive.Driver
 	slots    chan struct{}
 	deadline time.Time
 }
 
 // newSweeper starts the budget, which grows with the step limit and stays within the feature's own limit.
-func newSweeper(b *drive.Bench, v survey) sweeper {
+func newSweeper(b *drive.Driver, v survey) sweeper {
 	slots := limit.Memory * 3 / 4 / max(2*v.serverBytes, 1)
 	budget := min(max(sweepBudget, 2*b.StepLimit), limit.StepsAFeature*b.StepLimit/2)
 	return sweeper{b, make(chan struct{}, min(max(slots, fewestSlots), mostSlots)), time.Now().Add(budget)}
 }
 
 // patienceFor grows with the step limit, and never exceeds it.
-func patienceFor(b *drive.Bench, atDefault time.Duration) time.Duration {
+func patienceFor(b *drive.Driver, atDefault time.Duration) time.Duration {
 	return min(b.StepLimit, max(atDefault, b.StepLimit/(limit.Step/atDefault)))
 }
 
@@ -112,7 +112,7 @@ func (w sweeper) run(plan sweepPlan) []sweptCall {
 func (w sweeper) inBudget() bool { return w.Halted() == nil && time.Now().Before(w.deadline) }
 
 // sweepSession lets as many tools run as possible: one that cannot find its CLI or its input file would hide what it sends.
-func sweepSession(b *drive.Bench, name string, setup drive.Setup) *drive.Session {
+func sweepSession(b *drive.Driver, name string, setup drive.Setup) *drive.Session {
 	s := b.Session(name, setup)
 	s.Env[b.Connector.Names.Prefix+"_CLI_PATH"] = b.CLI()
 	s.WriteFile(filepath.Join(s.Tmp, surface.ProbeFile), []byte(`{"name":"probe"}`+"\n"), 0o600)
@@ -121,10 +121,10 @@ func sweepSession(b *drive.Bench, name string, setup drive.Setup) *drive.Session
 
 // lane takes calls until there are none, or its server is lost.
 func (w sweeper) lane(name string, plan sweepPlan, call *sweptCall, queue <-chan *sweptCall) {
-	s := sweepSession(w.Bench, name, plan.setup)
+	s := sweepSession(w.Driver, name, plan.setup)
 	client := s.StartMCP(name)
 	err := client.Initialize()
-	client.Limit = patienceFor(w.Bench, sweepPatience)
+	client.Limit = patienceFor(w.Driver, sweepPatience)
 	var made []*sweptCall
 	for more := true; more; call, more = <-queue {
 		r := call.route

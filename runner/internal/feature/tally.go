@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"msp-verify/evidence"
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 )
 
 // tally is a sub-check over many calls: what held, what did not, and what could not be tried.
@@ -107,7 +107,7 @@ type sweptRecord struct {
 	Transcript string   `json:"transcript"`
 }
 
-func (c sweptCall) record(b *drive.Bench, problem string) sweptRecord {
+func (c sweptCall) record(b *drive.Driver, problem string) sweptRecord {
 	record := sweptRecord{Problem: problem, ToolCall: b.Record(c.Call), Preview: b.Head(c.rehearsal.Text, 1500), Transcript: c.transcript}
 	for _, attempt := range c.attempts {
 		record.OtherHosts = append(record.OtherHosts, attempt.Method+" "+b.Head(attempt.Target, 300))
@@ -119,7 +119,7 @@ func (c sweptCall) record(b *drive.Bench, problem string) sweptRecord {
 }
 
 // keepTallies writes each one's file, and returns their checks.
-func keepTallies(b *drive.Bench, tallies []tally) []Check {
+func keepTallies(b *drive.Driver, tallies []tally) []Check {
 	var checks []Check
 	for _, t := range tallies {
 		faults := []sweptRecord{}

@@ -9,9 +9,9 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"msp-verify/evidence"
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
 )
 
@@ -56,7 +56,7 @@ type vendorFaultsSeen struct {
 	excerpt      func(string) string
 }
 
-func vendorFaults(b *drive.Bench) []Check {
+func vendorFaults(b *drive.Driver) []Check {
 	v, check := surveyConnector(b)
 	if check.Verdict != "" {
 		return []Check{check}
@@ -101,8 +101,8 @@ func vendorFaults(b *drive.Bench) []Check {
 
 // workingCalls finds a read and a POST that reach a healthy vendor and succeed, so that a later error is the fault's doing.
 func workingCalls(w sweeper, v survey) (read, post *route) {
-	reads := slices.Concat(v.endpointReads(w.Bench), only(v.typedRoutes(), func(r route) bool { return r.tool.ReadOnly && r.operation == nil }))
-	posts := only(v.endpointWrites(w.Bench), func(r route) bool { return r.operation.Method == "POST" && !r.operation.LooksLikeLogin() })
+	reads := slices.Concat(v.endpointReads(w.Driver), only(v.typedRoutes(), func(r route) bool { return r.tool.ReadOnly && r.operation == nil }))
+	posts := only(v.endpointWrites(w.Driver), func(r route) bool { return r.operation.Method == "POST" && !r.operation.LooksLikeLogin() })
 	read = firstWorking(w, "healthy-read", firstFew(reads, faultCandidates), sweptCall.reachedVendor)
 	post = firstWorking(w, "healthy-post", allConfirmed(firstFew(posts, faultCandidates)), func(c sweptCall) bool {
 		return len(only(c.Requests, c.operation.Hit)) == 1
@@ -112,7 +112,7 @@ func workingCalls(w sweeper, v survey) (read, post *route) {
 
 func firstWorking(w sweeper, name string, routes []route, works func(sweptCall) bool) *route {
 	for i, r := range routes {
-		for j, behaviour := range []vendorsim.Behaviour{{}, markedRecords(w.Bench)} {
+		for j, behaviour := range []vendorsim.Behaviour{{}, markedRecords(w.Driver)} {
 			c := w.run(sweepPlan{name: numbered(name, 2*i+j), setup: drive.Setup{Behaviour: behaviour}, routes: []route{r}})[0]
 			if c.succeeded() && works(c) {
 				return &r
@@ -125,7 +125,7 @@ func firstWorking(w sweeper, name string, routes []route, works func(sweptCall) 
 	return nil
 }
 
-func callUnderFault(b *drive.Bench, kind string, r route, fault vendorsim.Fault, quiet time.Duration) faultedCall {
+func callUnderFault(b *drive.Driver, kind string, r route, fault vendorsim.Fault, quiet time.Duration) faultedCall {
 	name := kind + "-" + string(fault)
 	behaviour := markedRecords(b)
 	behaviour.Fault = fault
@@ -148,7 +148,7 @@ func callUnderFault(b *drive.Bench, kind string, r route, fault vendorsim.Fault,
 	return c
 }
 
-func runUnderFault(b *drive.Bench, command string, behaviour vendorsim.Behaviour) faultedCommand {
+func runUnderFault(b *drive.Driver, command string, behaviour vendorsim.Behaviour) faultedCommand {
 	name := command + "-" + string(behaviour.Fault)
 	s := b.Session(name, drive.Setup{Behaviour: behaviour})
 	c := faultedCommand{Command: s.RunWithin(patienceFor(b, faultPatience), name, b.CLI(), command, "--json"), fault: behaviour.Fault}

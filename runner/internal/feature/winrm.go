@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/subject"
 	"msp-verify/vendorsim"
 )
@@ -19,7 +19,7 @@ const (
 	winRMLog  = "winrm-requests.jsonl"
 )
 
-func readOverWinRM(b *drive.Bench) Check {
+func readOverWinRM(b *drive.Driver) Check {
 	account := &vendorsim.WinRM{Marker: b.StandIns.Marker}
 	for _, v := range b.Connector.Variables {
 		switch v.Name {

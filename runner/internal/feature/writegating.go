@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"msp-verify/internal/term"
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
 )
 
@@ -34,7 +34,7 @@ type gateObservation struct {
 	transcript string
 }
 
-func writeGating(b *drive.Bench) []Check {
+func writeGating(b *drive.Driver) []Check {
 	careful := b.Session("session", drive.Setup{})
 	client := careful.StartMCP("session")
 	tools, err := client.Connect()
@@ -65,7 +65,7 @@ func writeGating(b *drive.Bench) []Check {
 }
 
 // try goes on to the next endpoint while calls fail, as they do for a POST that only reads or that needs arguments nobody lists.
-func (o *gateObservation) try(b *drive.Bench, client *drive.Client, execute string, candidates []surface.Endpoint) error {
+func (o *gateObservation) try(b *drive.Driver, client *drive.Client, execute string, candidates []surface.Endpoint) error {
 	for i, endpoint := range candidates {
 		arguments := endpoint.Arguments(b.Connector.Catalogue)
 		call, err := client.Call("without confirm", execute, arguments)
@@ -87,7 +87,7 @@ func (o *gateObservation) try(b *drive.Bench, client *drive.Client, execute stri
 }
 
 // confirmApart previews and confirms in a new session, as an agent would.
-func (o *gateObservation) confirmApart(b *drive.Bench, name, execute string, endpoint surface.Endpoint) (drive.Call, error) {
+func (o *gateObservation) confirmApart(b *drive.Driver, name, execute string, endpoint surface.Endpoint) (drive.Call, error) {
 	s := b.Session(name, drive.Setup{})
 	client := s.StartMCP(name)
 	o.transcript = client.File()
@@ -147,7 +147,7 @@ func (o gateObservation) decisive() gateTrial {
 	return last
 }
 
-func (o gateObservation) keep(b *drive.Bench) {
+func (o gateObservation) keep(b *drive.Driver) {
 	if len(o.trials) == 0 {
 		return
 	}

@@ -3,9 +3,9 @@ package feature
 import (
 	"slices"
 
-	"msp-verify/runner/internal/drive"
+	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
 )
 
@@ -25,7 +25,7 @@ type writeSweepSeen struct {
 	excerpt    func(string) string
 }
 
-func writeSweep(b *drive.Bench) []Check {
+func writeSweep(b *drive.Driver) []Check {
 	v, check := surveyConnector(b)
 	if check.Verdict != "" {
 		return []Check{check}
@@ -78,7 +78,7 @@ func withoutConfirming(routes []route) []route {
 // hostsOfReads tells a login or an update check at a fixed host from a write, since a tunnel hides its request.
 func hostsOfReads(w sweeper, v survey) []string {
 	var hosts []string
-	for _, call := range w.run(sweepPlan{name: "control", routes: firstFew(v.endpointReads(w.Bench), 1), quiet: limit.DeepQuiet}) {
+	for _, call := range w.run(sweepPlan{name: "control", routes: firstFew(v.endpointReads(w.Driver), 1), quiet: limit.DeepQuiet}) {
 		for _, attempt := range call.attempts {
 			hosts = append(hosts, attempt.Host)
 		}

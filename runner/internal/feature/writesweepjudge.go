@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"slices"
 
-	"msp-verify/runner/internal/surface"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
 )
 

@@ -7,18 +7,18 @@ import (
 	"os"
 
 	"msp-verify/runner/internal/build"
-	"msp-verify/runner/internal/seal"
+	"msp-verify/runner/internal/sandbox/seal"
 	"msp-verify/runner/internal/wire"
 )
 
 // AgentName is the agent's file name in Layout.AgentDir.
 const AgentName = "msp-verify-agent"
 
-// Runtime makes cells. It is safe for concurrent use.
+// Runtime makes sandboxes. It is safe for concurrent use.
 type Runtime interface {
 	Info() Info
 	// Open starts the sidecar and prepares one box for each of the layout's folders.
-	Open(ctx context.Context, layout Layout) (Cell, error)
+	Open(ctx context.Context, layout Layout) (Sandbox, error)
 }
 
 // Info describes a runtime, for the verdict and for building.
@@ -42,17 +42,17 @@ type Layout struct {
 	BoxDirs    []string
 }
 
-// Cell is one connector's network, with the simulator's sidecar and the boxes that join it.
-type Cell interface {
+// Sandbox is one connector's network, with the simulator's sidecar and the boxes that join it.
+type Sandbox interface {
 	Wiring() Wiring
 	Sidecar() *Box
 	// Box waits for the box of Layout.BoxDirs[i]. Boxes are asked for in order.
 	Box(ctx context.Context, i int) (*Box, error)
-	// Close ends everything in the cell, and returns once it is gone.
+	// Close ends everything in the sandbox, and returns once it is gone.
 	Close() error
 }
 
-// Wiring says how a cell's boxes find the simulator.
+// Wiring says how a sandbox's boxes find the simulator.
 type Wiring struct {
 	Seal seal.Expectation
 	// SimulatorHost is empty when the boxes share the sidecar's loopback.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"msp-verify/evidence"
-	"msp-verify/runner/internal/seal"
+	"msp-verify/runner/internal/sandbox/seal"
 	"msp-verify/runner/internal/subject"
 	"msp-verify/vendorsim"
 )

@@ -12,7 +12,7 @@ import (
 )
 
 // config is the same for the sidecar and every box.
-func (c *cell) config() container.Config {
+func (c *containers) config() container.Config {
 	uid, gid := c.runtime.user()
 	return container.Config{
 		Image: c.runtime.image.ID, Entrypoint: []string{sandbox.AgentPath},
@@ -22,7 +22,7 @@ func (c *cell) config() container.Config {
 }
 
 // hostConfig confines a container, which can write only outDir on the host.
-func (c *cell) hostConfig(outDir, networkMode string) container.HostConfig {
+func (c *containers) hostConfig(outDir, networkMode string) container.HostConfig {
 	paths, engine := sandbox.PrivatePaths, c.runtime.engine
 	uid, gid := c.runtime.user()
 	tmpfs := func(size int) string {

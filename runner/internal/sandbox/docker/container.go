@@ -41,7 +41,7 @@ func steady(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), engineLimit)
 }
 
-func (c *cell) createSidecar() (*agentContainer, error) {
+func (c *containers) createSidecar() (*agentContainer, error) {
 	provider, err := c.runtime.provider()
 	if err != nil {
 		return nil, err
@@ -66,7 +66,7 @@ func (c *cell) createSidecar() (*agentContainer, error) {
 	return c.track(sidecar.GetContainerID(), sidecar.Start), nil
 }
 
-func (c *cell) createBox(outDir string) (*agentContainer, error) {
+func (c *containers) createBox(outDir string) (*agentContainer, error) {
 	if err := c.ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func (c *cell) createBox(outDir string) (*agentContainer, error) {
 	}), nil
 }
 
-func (c *cell) track(id string, start func(context.Context) error) *agentContainer {
+func (c *containers) track(id string, start func(context.Context) error) *agentContainer {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	created := &agentContainer{runtime: c.runtime, id: id, start: start}

@@ -16,10 +16,10 @@ import (
 	"msp-verify/runner/internal/build"
 	"msp-verify/runner/internal/engine"
 	"msp-verify/runner/internal/sandbox"
-	"msp-verify/runner/internal/seal"
+	"msp-verify/runner/internal/sandbox/seal"
 )
 
-// The networks that a cell can have.
+// The networks that a sandbox can have.
 const (
 	NetworkNone     = "none"
 	NetworkInternal = "internal"

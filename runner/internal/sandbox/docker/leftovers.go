@@ -16,7 +16,7 @@ import (
 // labelRun is on every container and network. Its value also names the run's process.
 const labelRun = "msp-verify.run"
 
-func (c *cell) labels() map[string]string {
+func (c *containers) labels() map[string]string {
 	return map[string]string{labelRun: c.layout.ID}
 }
 

@@ -14,7 +14,7 @@ const subnetTries = 20
 
 // createNetwork makes a network on which the host has no address. It names a
 // small subnet, since the engine's own pools run out at about 30 networks.
-func (c *cell) createNetwork() error {
+func (c *containers) createNetwork() error {
 	provider, err := c.runtime.provider()
 	if err != nil {
 		return err

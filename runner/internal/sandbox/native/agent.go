@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"msp-verify/internal/proc"
-	"msp-verify/runner/internal/jail"
 	"msp-verify/runner/internal/sandbox"
+	"msp-verify/runner/internal/sandbox/native/confine"
 	"msp-verify/runner/internal/wire"
 )
 
@@ -85,7 +85,7 @@ func (a *agent) awaitReady(ctx context.Context) error {
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case err == nil && first[0] == jail.Ready:
+	case err == nil && first[0] == confine.Ready:
 		return nil
 	}
 	return errors.New(cmp.Or(string(bytes.TrimSpace(a.stderr.Bytes())), "the agent did not start"))

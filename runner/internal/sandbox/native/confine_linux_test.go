@@ -16,7 +16,7 @@ import (
 
 	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/sandbox"
-	"msp-verify/runner/internal/seal"
+	"msp-verify/runner/internal/sandbox/seal"
 	"msp-verify/runner/internal/wire"
 )
 
@@ -82,15 +82,15 @@ func TestListenersOutsideAreUnreachable(t *testing.T) {
 	}
 }
 
-func TestEachCellHasItsOwnPorts(t *testing.T) {
-	var cells []sandbox.Cell
+func TestEachSandboxHasItsOwnPorts(t *testing.T) {
+	var sandboxes []sandbox.Sandbox
 	for i := range 2 {
-		cells = append(cells, open(t, confinedRuntime(t), newLayout(t, 1)))
-		succeeds(t, cells[i].Sidecar(), "listen", "127.0.0.1:53", fmt.Sprint(i))
+		sandboxes = append(sandboxes, open(t, confinedRuntime(t), newLayout(t, 1)))
+		succeeds(t, sandboxes[i].Sidecar(), "listen", "127.0.0.1:53", fmt.Sprint(i))
 	}
-	for i, c := range cells {
+	for i, c := range sandboxes {
 		if got := succeeds(t, boxOf(t, c, 0), "dial", "tcp", "localhost:53"); got != fmt.Sprint(i) {
-			t.Errorf("cell %d heard %q", i, got)
+			t.Errorf("sandbox %d heard %q", i, got)
 		}
 	}
 }
@@ -235,7 +235,7 @@ func TestClosingStdinEndsTheBoxAlone(t *testing.T) {
 	succeeds(t, c.Sidecar(), "listen", "127.0.0.1:7777", "")
 }
 
-func TestKillingTheRecordedProcessEndsTheCell(t *testing.T) {
+func TestKillingTheRecordedProcessEndsTheSandbox(t *testing.T) {
 	c := open(t, confinedRuntime(t), newLayout(t, lookAhead+2))
 	box := boxOf(t, c, 0)
 	ask(t, box, command("hang"))
@@ -244,7 +244,7 @@ func TestKillingTheRecordedProcessEndsTheCell(t *testing.T) {
 	awaitGone(t, started)
 	// The boxes before it were started ahead, and died with the rest.
 	if _, err := c.Box(t.Context(), lookAhead+1); err == nil {
-		t.Error("a dead cell gave a box")
+		t.Error("a dead sandbox gave a box")
 	}
 }
 

@@ -13,22 +13,22 @@ import (
 	"golang.org/x/sys/unix"
 
 	"msp-verify/internal/proc"
-	"msp-verify/runner/internal/jail"
 	"msp-verify/runner/internal/sandbox"
-	"msp-verify/runner/internal/seal"
+	"msp-verify/runner/internal/sandbox/native/confine"
+	"msp-verify/runner/internal/sandbox/seal"
 	"msp-verify/runner/internal/wire"
 )
 
 var confined = runtime{name: "native", guard: seal.Loopback, newLauncher: startKeeper}
 
-// keeper is the process that holds a cell's namespaces and starts its boxes.
+// keeper is the process that holds a sandbox's namespaces and starts its boxes.
 // It exits when control closes, as it does when the runner is killed.
 type keeper struct {
 	cmd     *exec.Cmd
 	control *os.File
 	stderr  *proc.Tail
 	// plan lacks only the host's side of Evidence.
-	plan jail.Plan
+	plan confine.Plan
 }
 
 func startKeeper(layout sandbox.Layout) (launcher, error) {
@@ -43,7 +43,7 @@ func startKeeper(layout sandbox.Layout) (launcher, error) {
 	k.control = os.NewFile(uintptr(ends[0]), "keeper")
 	theirs := os.NewFile(uintptr(ends[1]), "runner")
 	defer theirs.Close()
-	k.cmd = inNamespaces(exec.Command(agentProgram(layout)), jail.Keeper)
+	k.cmd = inNamespaces(exec.Command(agentProgram(layout)), confine.Keeper)
 	k.cmd.Stdin, k.cmd.Stderr = theirs, k.stderr
 	if err := k.cmd.Start(); err != nil {
 		k.control.Close()
@@ -54,23 +54,23 @@ func startKeeper(layout sandbox.Layout) (launcher, error) {
 
 func inNamespaces(cmd *exec.Cmd, stage string) *exec.Cmd {
 	// Setting up is one thread's work, and Go starts sooner with fewer.
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", []string{stage, "GOMAXPROCS=1"}, jail.KeeperAttributes()
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", []string{stage, "GOMAXPROCS=1"}, confine.KeeperAttributes()
 	return cmd
 }
 
-func planFor(layout sandbox.Layout) jail.Plan {
+func planFor(layout sandbox.Layout) confine.Plan {
 	inside := sandbox.PrivatePaths
-	plan := jail.Plan{
-		Root:     jail.HostPath(filepath.Join(layout.Scratch, "empty-root")),
-		Agent:    jail.Share{Host: jail.HostPath(layout.AgentDir), Inside: path.Dir(sandbox.AgentPath)},
-		Bin:      jail.Share{Host: jail.HostPath(layout.BinDir), Inside: inside.Bin},
-		Evidence: jail.Share{Inside: inside.Evidence},
+	plan := confine.Plan{
+		Root:     confine.HostPath(filepath.Join(layout.Scratch, "empty-root")),
+		Agent:    confine.Share{Host: confine.HostPath(layout.AgentDir), Inside: path.Dir(sandbox.AgentPath)},
+		Bin:      confine.Share{Host: confine.HostPath(layout.BinDir), Inside: inside.Bin},
+		Evidence: confine.Share{Inside: inside.Evidence},
 		Program:  sandbox.AgentPath, Home: inside.Home, Tmp: inside.Tmp,
 		ResolvConf: sandbox.ResolvConf("127.0.0.1"), Env: environment(inside),
 	}
 	plan.UID, plan.GID = sandbox.User()
 	for _, folder := range hiddenFolders(layout) {
-		plan.Hidden = append(plan.Hidden, jail.HostPath(folder))
+		plan.Hidden = append(plan.Hidden, confine.HostPath(folder))
 	}
 	return plan
 }
@@ -78,7 +78,7 @@ func planFor(layout sandbox.Layout) jail.Plan {
 // start gives the keeper's pid for every box, since killing the keeper ends them all.
 func (k *keeper) start(outDir string, streams streams) (wire.Paths, int, error) {
 	plan := k.plan
-	plan.Evidence.Host = jail.HostPath(outDir)
+	plan.Evidence.Host = confine.HostPath(outDir)
 	packet, err := json.Marshal(plan)
 	if err != nil {
 		return wire.Paths{}, 0, err

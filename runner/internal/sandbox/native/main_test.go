@@ -91,7 +91,7 @@ func eachRuntime(t *testing.T, test func(*testing.T, sandbox.Runtime)) {
 	}
 }
 
-func open(t testing.TB, r sandbox.Runtime, layout sandbox.Layout) sandbox.Cell {
+func open(t testing.TB, r sandbox.Runtime, layout sandbox.Layout) sandbox.Sandbox {
 	t.Helper()
 	c, err := r.Open(context.WithoutCancel(t.Context()), layout)
 	must(t, err)
@@ -99,7 +99,7 @@ func open(t testing.TB, r sandbox.Runtime, layout sandbox.Layout) sandbox.Cell {
 	return c
 }
 
-func boxOf(t testing.TB, c sandbox.Cell, i int) *sandbox.Box {
+func boxOf(t testing.TB, c sandbox.Sandbox, i int) *sandbox.Box {
 	t.Helper()
 	box, err := c.Box(t.Context(), i)
 	must(t, err)

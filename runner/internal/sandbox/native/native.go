@@ -14,7 +14,7 @@ import (
 
 	"msp-verify/runner/internal/build"
 	"msp-verify/runner/internal/sandbox"
-	"msp-verify/runner/internal/seal"
+	"msp-verify/runner/internal/sandbox/seal"
 	"msp-verify/runner/internal/wire"
 )
 
@@ -27,7 +27,7 @@ type runtime struct {
 	newLauncher func(sandbox.Layout) (launcher, error)
 }
 
-// launcher starts the agents of one cell.
+// launcher starts the agents of one sandbox.
 type launcher interface {
 	// start sets an agent going that can write outDir. The caller still owns the streams.
 	start(outDir string, streams streams) (paths wire.Paths, pid int, err error)

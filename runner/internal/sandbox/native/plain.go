@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"msp-verify/internal/proc"
-	"msp-verify/runner/internal/jail"
 	"msp-verify/runner/internal/sandbox"
+	"msp-verify/runner/internal/sandbox/native/confine"
 	"msp-verify/runner/internal/wire"
 )
 
@@ -39,7 +39,7 @@ func (p *plain) start(outDir string, streams streams) (wire.Paths, int, error) {
 	ctx, kill := context.WithCancel(context.Background())
 	p.kills = append(p.kills, kill)
 	process, err := proc.Start(ctx, proc.Spec{
-		Argv: argv, Dir: "/", Env: append(environment(paths), jail.Plain),
+		Argv: argv, Dir: "/", Env: append(environment(paths), confine.Plain),
 		Stdin: streams.in, Stdout: streams.out, Stderr: streams.err,
 	})
 	if err != nil {

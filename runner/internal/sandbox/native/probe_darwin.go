@@ -7,7 +7,7 @@ import (
 
 	"msp-verify/internal/proc"
 	"msp-verify/runner/internal/sandbox"
-	"msp-verify/runner/internal/seal"
+	"msp-verify/runner/internal/sandbox/seal"
 	"msp-verify/runner/internal/wire"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"msp-verify/runner/internal/jail"
+	"msp-verify/runner/internal/sandbox/native/confine"
 )
 
 // probe has this very program rehearse, since no agent is built yet.
@@ -25,7 +25,7 @@ func probe(ctx context.Context) error {
 	if err := checkKernel(unix.ByteSliceToString(system.Release[:])); err != nil {
 		return err
 	}
-	output, err := inNamespaces(exec.CommandContext(ctx, "/proc/self/exe"), jail.Rehearsal).CombinedOutput()
+	output, err := inNamespaces(exec.CommandContext(ctx, "/proc/self/exe"), confine.Rehearsal).CombinedOutput()
 	if err == nil {
 		return nil
 	}

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"msp-verify/runner/internal/jail"
+	"msp-verify/runner/internal/sandbox/native/confine"
 )
 
 // inOwnNamespaces runs the test again where it may change settings and mounts, and reports whether this is that run.
@@ -24,7 +24,7 @@ func inOwnNamespaces(t *testing.T) bool {
 	}
 	confinedRuntime(t)
 	cmd := again(os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
-	cmd.Env, cmd.SysProcAttr = append(cmd.Env, variable+"=1"), jail.KeeperAttributes()
+	cmd.Env, cmd.SysProcAttr = append(cmd.Env, variable+"=1"), confine.KeeperAttributes()
 	if output, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(output), "--- PASS") {
 		t.Errorf("%v: %s", err, output)
 	}
@@ -71,7 +71,7 @@ func TestAMountInsideASharedFolderIsReadOnlyToo(t *testing.T) {
 func TestAStageRefusesToRunWithNoNamespacesOfItsOwn(t *testing.T) {
 	if inOwnNamespaces(t) {
 		cmd := again(os.Args[0])
-		cmd.Env = []string{jail.Rehearsal}
+		cmd.Env = []string{confine.Rehearsal}
 		if output, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(output), "unset it") {
 			t.Errorf("got %v: %s", err, output)
 		}

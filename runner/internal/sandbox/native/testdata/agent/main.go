@@ -7,13 +7,13 @@ import (
 	"os/exec"
 	"syscall"
 
-	"msp-verify/runner/internal/jail"
-	"msp-verify/runner/internal/seal"
+	"msp-verify/runner/internal/sandbox/native/confine"
+	"msp-verify/runner/internal/sandbox/seal"
 	"msp-verify/runner/internal/wire"
 )
 
 func main() {
-	jail.Enter()
+	confine.Enter()
 	conn := wire.NewConn(os.Stdin, os.Stdout)
 	for {
 		message, err := conn.Receive()

@@ -1,0 +1,147 @@
+package drive
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"msp-verify/evidence"
+	"msp-verify/runner/internal/wire"
+	"msp-verify/vendorsim"
+)
+
+// Setup says how a session differs from an ordinary one.
+type Setup struct {
+	// Env is added to the wired environment.
+	Env       map[string]string
+	Behaviour vendorsim.Behaviour
+	Release   *vendorsim.Release
+	WinRM     *vendorsim.WinRM
+}
+
+// Session is one user of the connector, with an empty home and vendor ports of its own.
+// Sessions can run side by side; each is for one goroutine.
+type Session struct {
+	*Driver
+	// Name is unique in the feature, and is also the first step.
+	Name      string
+	Home, Tmp string
+	Ports     vendorsim.Session
+	// Env is the whole environment of the processes that start from now on.
+	Env map[string]string
+
+	behaviour vendorsim.Behaviour
+	relays    []*relay
+	started   []*Process
+	finish    func() vendorsim.Log
+}
+
+// Session opens a session.
+func (d *Driver) Session(name string, setup Setup) *Session {
+	s := &Session{Driver: d, Name: name, Home: filepath.Join(d.Paths.Home, name), Tmp: filepath.Join(d.Paths.Tmp, name), behaviour: setup.Behaviour}
+	s.finish = sync.OnceValue(s.end)
+	d.Must("make a home", cmp.Or(os.Mkdir(s.Home, 0o700), os.Mkdir(s.Tmp, 0o700)))
+	s.open(vendorsim.SessionSpec{
+		Feature: d.Feature, Step: name, Scheme: Scheme(d.Connector), Behaviour: setup.Behaviour, Release: setup.Release, WinRM: setup.WinRM,
+	})
+	s.wireEnvironment(setup.Env)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.sessions = append(d.sessions, s)
+	return s
+}
+
+// relayTries is ample: a port is taken here only by the chance of an outgoing connection.
+const relayTries = 5
+
+func (s *Session) open(spec vendorsim.SessionSpec) {
+	for try := 1; ; try++ {
+		s.call(wire.Call{Op: wire.OpOpen, Spec: &spec}, &s.Ports)
+		if s.SimulatorHost == "" {
+			return
+		}
+		var err error
+		s.relays, err = openRelays(s.SimulatorHost, s.Ports.Vendor, s.Ports.Proxy, s.Ports.Foreign, s.Ports.Release, s.Ports.WinRM)
+		if err == nil || try == relayTries {
+			s.Must("relay the simulator's ports", err)
+			return
+		}
+	}
+}
+
+func (s *Session) call(call wire.Call, answer any) {
+	if s.Halted() != nil {
+		return
+	}
+	call.Session = s.Ports.ID
+	reply, err := s.simulator.Do(s.ctx, call)
+	if err == nil && reply.Flooded {
+		s.Stop("sent the simulator more than it keeps")
+		return
+	}
+	if s.Must("reach the simulator", err) {
+		s.Must("use the simulator", reply.Decode(answer))
+	}
+}
+
+// Step names what happens next, in the simulator's logs.
+func (s *Session) Step(step string) { s.Behave(step, s.behaviour) }
+
+// Behave is Step, and also changes how the vendor answers.
+func (s *Session) Behave(step string, behaviour vendorsim.Behaviour) {
+	s.behaviour = behaviour
+	s.call(wire.Call{Op: wire.OpSet, Step: step, Behaviour: behaviour}, nil)
+}
+
+// Log is what the simulator has seen of one step so far, or of all with an empty step.
+// It can show that something was sent; only Finish can show that nothing was.
+func (s *Session) Log(step string) vendorsim.Log {
+	var log vendorsim.Log
+	s.call(wire.Call{Op: wire.OpLog, Step: step}, &log)
+	return log
+}
+
+// Linger gives processes that still run a window in which to misbehave.
+func (s *Session) Linger(window time.Duration) {
+	s.await(window, func() bool { return len(s.living()) == 0 })
+}
+
+// Finish closes stdin, waits for the session's whole process tree to exit, ends what
+// stays, and returns all that the simulator saw. Further calls return the same.
+func (s *Session) Finish() vendorsim.Log { return s.finish() }
+
+func (s *Session) end() vendorsim.Log {
+	s.endProcesses()
+	for _, r := range s.relays {
+		s.Must("flush a relay", r.close())
+	}
+	var log vendorsim.Log
+	s.call(wire.Call{Op: wire.OpClose}, &log)
+	return log
+}
+
+// Records describes requests as evidence files hold them.
+func (d *Driver) Records(requests []vendorsim.Request) []evidence.VendorRequest {
+	records := []evidence.VendorRequest{}
+	for _, r := range requests {
+		record := evidence.VendorRequest{
+			Seq: r.Seq, Feature: d.Feature, Step: r.Step, Method: r.Method, Path: d.Head(r.Target, 2000), HeaderNames: headerNames(r.Header),
+			AuthScheme: r.AuthScheme, BodyBytes: r.BodyBytes, BodyHead: d.Head(string(r.Body), 300), Status: r.Status,
+		}
+		record.Time, record.Nanos = evidence.Stamp(r.Time)
+		records = append(records, record)
+	}
+	return records
+}
+
+// Close finishes every session, and returns once no process of the connector's is left.
+func (d *Driver) Close() {
+	var finishing sync.WaitGroup
+	for _, s := range d.sessions {
+		finishing.Go(func() { s.Finish() })
+	}
+	finishing.Wait()
+	d.killAll()
+}

@@ -1,0 +1,85 @@
+package drive
+
+import (
+	"io/fs"
+	"path/filepath"
+	"time"
+
+	"msp-verify/runner/internal/limit"
+)
+
+const (
+	watchInterval = 100 * time.Millisecond
+	// nearlyFull stops a connector before a full folder makes its other steps fail.
+	nearlyFull = 0.95
+	// strayEvidence bounds what a connector may put in the one folder that is on the host's disk.
+	strayEvidence = 1 << 20
+)
+
+// Watch stops a connector that passes a limit. The function that it returns takes a last look and ends the watch.
+func (d *Driver) Watch() (stop func()) {
+	ticker, stopped, done := time.NewTicker(watchInterval), make(chan struct{}), make(chan struct{})
+	timeLimit := limit.StepsAFeature * d.StepLimit
+	overdue := time.After(timeLimit)
+	go func() {
+		defer close(done)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ticker.C:
+				d.checkLimits()
+			case <-overdue:
+				d.Stop("kept one feature going for more than %s", timeLimit)
+			case <-d.ctx.Done():
+				d.killAll()
+				return
+			case <-stopped:
+				d.checkLimits()
+				return
+			}
+		}
+	}()
+	return func() {
+		close(stopped)
+		<-done
+	}
+}
+
+func (d *Driver) checkLimits() {
+	members := d.members()
+	var memory int64
+	for _, m := range members {
+		memory += m.Resident
+	}
+	switch {
+	case len(members) > limit.Processes:
+		d.Stop("ran more than %d processes at once", limit.Processes)
+	case memory > limit.Memory:
+		d.Stop("used more than %d MiB of memory", limit.Memory>>20)
+	case overfull(d.Paths.Home, limit.Home):
+		d.Stop("filled its home, which holds %d MiB in %d files", limit.Home>>20, limit.Files)
+	case overfull(d.Paths.Tmp, limit.Tmp):
+		d.Stop("filled its temporary folder, which holds %d MiB in %d files", limit.Tmp>>20, limit.Files)
+	case overfull(d.Paths.Evidence, strayEvidence):
+		d.Stop("wrote more than %d MiB to the harness's evidence folder", strayEvidence>>20)
+	}
+}
+
+func overfull(dir string, capacity int64) bool {
+	var size, files int64
+	full := false
+	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return nil //nolint:nilerr // files come and go while the connector runs
+		}
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
+			size += info.Size()
+		}
+		files++
+		if full = float64(size) > nearlyFull*float64(capacity) || float64(files) > nearlyFull*limit.Files; full {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return full
+}

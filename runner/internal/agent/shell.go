@@ -1,0 +1,104 @@
+package agent
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/creack/pty"
+
+	"msp-verify/internal/proc"
+	"msp-verify/runner/internal/agent/drive"
+	"msp-verify/runner/internal/wire"
+)
+
+const (
+	// shellFailed is what a shell itself exits with for a command that it cannot run.
+	shellFailed = 127
+	// screenGrace is for the terminal's last output, once the shell has exited.
+	screenGrace = time.Second
+)
+
+// screen sends output to the user.
+type screen struct {
+	conn  *wire.Conn
+	error bool
+}
+
+func (s screen) Write(p []byte) (int, error) {
+	return len(p), s.conn.Send(wire.Message{Screen: &wire.Screen{Data: p, Error: s.error}})
+}
+
+// shell runs the user's command, or bash, in a session like any feature's, and returns its exit code.
+func (w *worker) shell(b *drive.Driver) int {
+	defer b.Close()
+	s := b.Session("shell", drive.Setup{})
+	s.Env["PS1"], s.Env["TERM"] = b.Connector.Slug+`:\w\$ `, "xterm"
+	spec := proc.Spec{Argv: []string{"/bin/bash", "--norc", "--noprofile"}, Dir: s.Home}
+	if argv := w.job.Shell.Argv; len(argv) > 0 {
+		// Bash finds the command on the session's PATH, and not on ours.
+		spec.Argv = append(spec.Argv, append([]string{"-c", `exec "$@"`, filepath.Base(argv[0])}, argv...)...)
+	}
+	spec.Env = s.Environ()
+	run := w.onPipes
+	if w.job.Shell.Size != nil {
+		run = w.onTerminal
+	}
+	result, err := run(b, spec)
+	if err != nil {
+		fmt.Fprintln(screen{w.conn, true}, "msp-verify:", err)
+		return shellFailed
+	}
+	if result.ExitCode < 0 {
+		return 128 - result.ExitCode
+	}
+	return result.ExitCode
+}
+
+func (w *worker) onPipes(b *drive.Driver, spec proc.Spec) (proc.Result, error) {
+	stdin, keyboard, err := os.Pipe()
+	if err != nil {
+		return proc.Result{}, err
+	}
+	defer stdin.Close()
+	go w.typeInto(keyboard)
+	spec.Stdin, spec.Stdout, spec.Stderr = stdin, screen{conn: w.conn}, screen{w.conn, true}
+	return proc.Run(b.Context(), spec)
+}
+
+func (w *worker) onTerminal(b *drive.Driver, spec proc.Spec) (proc.Result, error) {
+	control, terminal, err := pty.Open()
+	if err != nil {
+		return proc.Result{}, err
+	}
+	defer control.Close()
+	_ = pty.Setsize(control, &pty.Winsize{Rows: w.job.Shell.Size.Rows, Cols: w.job.Shell.Size.Columns}) // the default size works too
+	go w.typeInto(control)
+	shown := make(chan struct{})
+	go func() {
+		defer close(shown)
+		_, _ = io.Copy(screen{conn: w.conn}, control) // it ends in an error once the terminal has no user
+	}()
+	// Bash leads a new session, and takes the terminal on its stdin as its own.
+	spec.Stdin, spec.Stdout, spec.Stderr = terminal, terminal, terminal
+	result, err := proc.Run(b.Context(), spec)
+	terminal.Close()
+	select {
+	case <-shown:
+	case <-time.After(screenGrace):
+	}
+	return result, err
+}
+
+func (w *worker) typeInto(keyboard io.WriteCloser) {
+	for w.conn.Send(wire.Message{WantKeys: true}) == nil {
+		keys := <-w.keys
+		// A command need not read its input.
+		if _, err := keyboard.Write(keys.Data); err != nil || keys.End {
+			keyboard.Close()
+			return
+		}
+	}
+}

@@ -1,0 +1,91 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"msp-verify/evidence"
+	"msp-verify/runner/internal/agent/drive"
+	"msp-verify/runner/internal/feature"
+	"msp-verify/runner/internal/sandbox/seal"
+	"msp-verify/runner/internal/wire"
+	"msp-verify/vendorsim"
+)
+
+// worker does one job.
+type worker struct {
+	job       wire.Job
+	conn      *wire.Conn
+	simulator *wire.Caller
+	keys      chan wire.Keys
+}
+
+// listen returns when the runner has gone.
+func (w *worker) listen() error {
+	for {
+		message, err := w.conn.Receive()
+		switch {
+		case err != nil:
+			return errors.New("the runner has gone")
+		case message.Reply != nil:
+			w.simulator.Deliver(*message.Reply)
+		case message.Keys != nil:
+			w.keys <- *message.Keys
+		}
+	}
+}
+
+func (w *worker) work(ctx context.Context) wire.Result {
+	result := wire.Result{Seal: seal.Prove(w.job.Seal)}
+	if result.Seal.Broken {
+		return result
+	}
+	if err := w.reachSimulator(ctx); err != nil {
+		result.Seal = seal.Proof{Broken: true, Detail: "the simulator does not answer: " + err.Error()}
+		return result
+	}
+	result.Seal.Detail += "; the simulator answers"
+
+	features := evidence.Features()
+	i := slices.IndexFunc(features, func(f evidence.Feature) bool { return f.ID == w.job.Feature })
+	switch {
+	case w.job.Shell != nil:
+		result.ShellExit = w.shell(drive.New(ctx, w.job, "", w.simulator))
+	case i >= 0:
+		reserveThreads()
+		b := drive.New(ctx, w.job, features[i].Folder(), w.simulator)
+		started := time.Now()
+		result.Feature = feature.Drive(b, features[i])
+		result.Feature.Seconds = drive.Seconds(time.Since(started))
+		addResults(b, &result)
+	}
+	return result
+}
+
+// reachSimulator asks the release server, whose requests are no part of the vendor's log.
+func (w *worker) reachSimulator(ctx context.Context) error {
+	var ports vendorsim.Session
+	reply, err := w.simulator.Do(ctx, wire.Call{Op: wire.OpOpen, Spec: &vendorsim.SessionSpec{
+		Feature: w.job.Feature, Step: "seal", Release: &vendorsim.Release{Slug: "seal", Version: "0.0.0"},
+	}})
+	if err = errors.Join(err, reply.Decode(&ports)); err != nil {
+		return err
+	}
+	client := http.Client{Timeout: 10 * time.Second, Transport: &http.Transport{DisableKeepAlives: true}}
+	response, err := client.Get(fmt.Sprintf("http://%s:%d/", cmp.Or(w.job.SimulatorHost, "127.0.0.1"), ports.Release))
+	if err != nil {
+		return err
+	}
+	response.Body.Close()
+	var log vendorsim.Log
+	reply, err = w.simulator.Do(ctx, wire.Call{Op: wire.OpClose, Session: ports.ID})
+	if err = errors.Join(err, reply.Decode(&log)); err == nil && len(log.Releases) == 0 {
+		err = errors.New("something else answered at its port")
+	}
+	return err
+}
