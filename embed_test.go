@@ -32,8 +32,13 @@ func TestAgentSourcesHoldAllThatTheAgentImports(t *testing.T) {
 
 func TestImportsRunOneWay(t *testing.T) {
 	forbidden := map[string][]string{
-		"msp-verify/runner":                  {"msp-verify/cmd"},
-		"msp-verify/runner/internal/feature": {"github.com/docker", "msp-verify/runner/internal/sandbox/docker"},
+		"msp-verify/runner":                {"msp-verify/cmd"},
+		"msp-verify/runner/internal/probe": {"github.com/docker", "msp-verify/runner/internal/check"},
+		"msp-verify/runner/internal/check": {
+			"github.com/docker", "os/exec", "msp-verify/runner/internal/agent", "msp-verify/runner/internal/probe", "msp-verify/runner/internal/sandbox",
+			"msp-verify/runner/internal/subject/press", "msp-verify/runner/internal/subject/checkout",
+		},
+		"msp-verify/runner/internal/subject": {"msp-verify/runner/internal/sandbox", "msp-verify/runner/internal/check", "msp-verify/runner/internal/probe"},
 		"msp-verify/images":                  {"msp-verify/cmd", "msp-verify/runner"},
 		"msp-verify/vendorsim":               {"msp-verify/cmd", "msp-verify/runner", "msp-verify/images"},
 		"msp-verify/evidence":                {"msp-verify/cmd", "msp-verify/runner", "msp-verify/images", "msp-verify/vendorsim"},

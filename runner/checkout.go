@@ -3,7 +3,7 @@ package runner
 import (
 	"context"
 
-	"msp-verify/runner/internal/checkout"
+	"msp-verify/runner/internal/subject/checkout"
 )
 
 // ErrNoCheckout says that no folder from the start upward is an msp-skills checkout.

@@ -20,6 +20,7 @@ import (
 	"msp-verify/runner/internal/sandbox/docker"
 	"msp-verify/runner/internal/sandbox/seal"
 	"msp-verify/runner/internal/scratch"
+	"msp-verify/runner/internal/verify"
 )
 
 // Leftover is something that a dead run left outside its evidence.
@@ -37,7 +38,7 @@ func CleanStale(ctx context.Context, evidenceRoot string) ([]Leftover, error) {
 
 // CleanRun removes what the dead run of one evidence folder left.
 func CleanRun(ctx context.Context, runDir string) ([]Leftover, error) {
-	var s state
+	var s verify.State
 	if err := textfile.ReadJSON(filepath.Join(runDir, evidence.StateFile), &s); err != nil {
 		if errors.Is(err, os.ErrNotExist) && isRunFolder(runDir) {
 			return nil, nil // it never started a sandbox
@@ -48,10 +49,10 @@ func CleanRun(ctx context.Context, runDir string) ([]Leftover, error) {
 	case s.Cleaned:
 	case s.FormatVersion == 0:
 		return nil, fmt.Errorf("the Python harness made %s, and its state does not tell its processes from yours; remove %s by hand", runDir, s.Scratch)
-	case !s.id().Dead():
+	case !s.ID().Dead():
 		return nil, fmt.Errorf("that run is still going, as process %d, or belongs to another machine", s.OwnerPID)
 	}
-	return clean(ctx, s.Containers, []state{s}, func(id scratch.ID) bool { return id == s.id() })
+	return clean(ctx, s.Containers, []verify.State{s}, func(id scratch.ID) bool { return id == s.ID() })
 }
 
 var runFolderName = regexp.MustCompile(`^\d{8}T\d{6}Z-\d+$`)
@@ -63,13 +64,11 @@ func isRunFolder(dir string) bool {
 	return noVerdict == nil || noFolder == nil && runFolderName.MatchString(filepath.Base(dir))
 }
 
-func (s state) id() scratch.ID { return scratch.ID(filepath.Base(s.Scratch)) }
-
-func unfinishedStates(evidenceRoot string) []state {
-	var states []state
+func unfinishedStates(evidenceRoot string) []verify.State {
+	var states []verify.State
 	paths, _ := fs.Glob(os.DirFS(evidenceRoot), "*/*/"+evidence.StateFile) // the pattern is sound
 	for _, path := range paths {
-		var s state
+		var s verify.State
 		// A state that cannot be read names nothing; the run's labels and folder name still do.
 		if textfile.ReadJSON(filepath.Join(evidenceRoot, path), &s) == nil && !s.Cleaned {
 			states = append(states, s)
@@ -78,7 +77,7 @@ func unfinishedStates(evidenceRoot string) []state {
 	return states
 }
 
-func clean(ctx context.Context, needsEngine bool, states []state, wanted func(scratch.ID) bool) (removed []Leftover, err error) {
+func clean(ctx context.Context, needsEngine bool, states []verify.State, wanted func(scratch.ID) bool) (removed []Leftover, err error) {
 	e, noEngine := engine.Connect(ctx)
 	if e != nil {
 		defer e.Client.Close()
@@ -98,12 +97,12 @@ func clean(ctx context.Context, needsEngine bool, states []state, wanted func(sc
 }
 
 // leftovers are in the order in which they can be removed. e may be nil.
-func leftovers(ctx context.Context, e *engine.Engine, states []state, wanted func(scratch.ID) bool) (found []Leftover, err error) {
+func leftovers(ctx context.Context, e *engine.Engine, states []verify.State, wanted func(scratch.ID) bool) (found []Leftover, err error) {
 	ours := func(id scratch.ID) bool { return wanted(id) && id.Dead() }
 	paths := slices.Concat(entriesOf(scratch.Parent()), entriesOf(filepath.Dir(seal.CanaryPath(""))))
 	for _, s := range states {
-		if ours(s.id()) {
-			paths, found = append(paths, s.Scratch), append(found, s.survivors()...)
+		if ours(s.ID()) {
+			paths, found = append(paths, s.Scratch), append(found, survivors(s)...)
 		}
 	}
 	if e != nil {
@@ -147,7 +146,7 @@ func ownedByCaller(path string) bool {
 }
 
 // survivors are the recorded processes that still run: same id, same start.
-func (s state) survivors() []Leftover {
+func survivors(s verify.State) []Leftover {
 	var found []Leftover
 	for _, recorded := range s.PIDs {
 		if process, alive := proc.Find(recorded.PID); alive && recorded.PID > 1 && process.Started == recorded.Started {

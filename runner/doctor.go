@@ -14,14 +14,15 @@ import (
 	"msp-verify/evidence"
 	"msp-verify/internal/git"
 	"msp-verify/runner/internal/build"
-	"msp-verify/runner/internal/checkout"
 	"msp-verify/runner/internal/dispatch"
+	"msp-verify/runner/internal/harness"
 	"msp-verify/runner/internal/scratch"
+	"msp-verify/runner/internal/subject/checkout"
 	"msp-verify/runner/internal/wire"
 	"msp-verify/vendorsim"
 )
 
-// Diagnosis is one finding of Doctor.
+// Diagnosis is one line of what Doctor says.
 type Diagnosis struct {
 	Name string `json:"name"`
 	// Status is ok, warn or fail.
@@ -77,7 +78,7 @@ func Doctor(ctx context.Context, o Options) ([]Diagnosis, error) {
 	first := len(d)
 	d.sandbox(ctx, o, cmp.Or(p.evidenceRoot, o.EvidenceRoot))
 	// Receipts and tasks in another project need no sandbox.
-	if errors.Is(err, ErrNoCheckout) && o.Runtime == runtimeAuto {
+	if errors.Is(err, ErrNoCheckout) && o.Runtime == harness.Auto {
 		for i := first; i < len(d); i++ {
 			if d[i].Status == "fail" {
 				d[i].Status = "warn"
@@ -107,22 +108,22 @@ func (d *diagnoses) evidenceRoot(ctx context.Context, p plan) {
 }
 
 func (d *diagnoses) sandbox(ctx context.Context, o Options, evidenceRoot string) {
-	h, err := newHarness(ctx, o, 0)
+	h, err := o.open(ctx, (&progress{to: o.Progress}).say)
 	if err != nil {
 		d.fail("runtime", err.Error(), "start Docker, or follow the message")
 		return
 	}
-	defer h.close()
-	info := h.runtime.Info()
-	if h.engine != nil {
-		d.ok("engine", "%s for %s at %s (%s)", h.engine.Version, h.engine.Arch, h.engine.Host, h.engine.Source)
+	defer h.Close()
+	info := h.Runtime.Info()
+	if h.Engine != nil {
+		d.ok("engine", "%s for %s at %s (%s)", h.Engine.Version, h.Engine.Arch, h.Engine.Host, h.Engine.Source)
 		d.ok("image", "%.19s", info.ImageID)
 	}
 	d.ok("runtime", "%s", info.Name)
-	for _, note := range h.notes {
+	for _, note := range h.Notes {
 		d.warn("runtime", note, "")
 	}
-	result, err := h.once(ctx, vendorsim.Config{}, nil, func(s *dispatch.Dispatcher) (wire.Result, error) {
+	result, err := h.Once(ctx, vendorsim.Config{}, nil, func(s *dispatch.Dispatcher) (wire.Result, error) {
 		return s.Do(0, wire.Job{StepLimit: o.StepTimeout}, dispatch.Attendant{})
 	})
 	switch {
@@ -136,7 +137,7 @@ func (d *diagnoses) sandbox(ctx context.Context, o Options, evidenceRoot string)
 	if !info.Guard.Private() {
 		d.defaultPort()
 	}
-	switch found, err := leftovers(ctx, h.engine, unfinishedStates(evidenceRoot), func(scratch.ID) bool { return true }); {
+	switch found, err := leftovers(ctx, h.Engine, unfinishedStates(evidenceRoot), func(scratch.ID) bool { return true }); {
 	case err != nil:
 		d.fail("leftovers", err.Error(), "check that the engine is running")
 	case len(found) > 0:

@@ -8,28 +8,29 @@ import (
 	"strings"
 
 	"msp-verify/runner/internal/build"
-	"msp-verify/runner/internal/checkout"
+	"msp-verify/runner/internal/subject/checkout"
+	"msp-verify/runner/internal/verify"
 )
 
-// connectors shows every finding for a named connector, and for a whole fleet only the troubles.
-func (d *diagnoses) connectors(ctx context.Context, builder *build.Builder, targets []target, named bool) {
+// connectors shows all that is seen of a named connector, and for a whole fleet only the troubles.
+func (d *diagnoses) connectors(ctx context.Context, builder *build.Builder, targets []verify.Target, named bool) {
 	sound := 0
 	for _, t := range targets {
 		var own diagnoses
-		if c, err := t.read(); err != nil {
+		if c, err := t.Read(); err != nil {
 			own.fail("connector", err.Error(), "mend what the message names")
 		} else {
 			own.connector(ctx, builder, c)
 		}
-		if !slices.ContainsFunc(own, func(finding Diagnosis) bool { return finding.Status == "fail" }) {
+		if !slices.ContainsFunc(own, func(line Diagnosis) bool { return line.Status == "fail" }) {
 			sound++
 		}
-		for _, finding := range own {
+		for _, line := range own {
 			if len(targets) > 1 || !named {
-				finding.Message = t.slug + ": " + finding.Message
+				line.Message = t.Slug + ": " + line.Message
 			}
-			if named || finding.Status == "fail" {
-				*d = append(*d, finding)
+			if named || line.Status == "fail" {
+				*d = append(*d, line)
 			}
 		}
 	}
@@ -48,33 +49,32 @@ func (d *diagnoses) connector(ctx context.Context, builder *build.Builder, c *ch
 	}
 	n := c.Names
 	d.ok("switches", "%s (%s), %s (%s), %s (%s)", n.ReadOnly, n.ReadOnlyFrom, n.HTTPToken, n.HTTPTokenFrom, n.NoLocalData, n.NoLocalDataFrom)
-	d.installer(c.Installer)
+	d.installer(c)
 }
 
 func (d *diagnoses) wiring(c *checkout.Connector) {
 	if err := c.CheckAddress(); err != nil {
 		d.fail("wiring", err.Error(), "mend what the message names")
 	}
-	if c.SoughtCLI != "" {
-		d.warn("names", fmt.Sprintf("the server looks for its CLI as %s, which ships as %s, so its mirror tools fail for users who do not set %s", c.SoughtCLI, c.CLI, c.CLIPathVar),
-			"make the server look for "+c.CLI)
+	if misnamed := c.Misnamed(); misnamed != "" {
+		d.warn("names", misnamed, "make the server look for "+c.CLI)
 	}
 }
 
-func (d *diagnoses) installer(path string) {
-	installer, err := readInstaller(path)
-	script := string(installer.Script)
+func (d *diagnoses) installer(c *checkout.Connector) {
+	text, err := c.InstallScript()
+	path, script := c.Installer, string(text)
 	switch {
 	case err != nil:
 		d.fail("installer", err.Error(), "mend what the message names")
-	case !installer.Expected:
+	case path == "":
 		d.ok("installer", "a freshly generated connector has none")
-	case !installer.Found:
+	case text == nil:
 		d.fail("installer", fmt.Sprintf("%s: %v", path, os.ErrNotExist), "add it; every connector's is the same but for the names")
 	case strings.Contains(script, "\r\n") || strings.HasPrefix(script, "\uFEFF"):
 		d.fail("installer", path+" has Windows line ends or a byte order mark, which bash cannot run", "save it as UTF-8 with LF line ends")
-	case !strings.Contains(script, "MSP_SKILLS_API_BASE"):
-		d.fail("installer", path+" ignores MSP_SKILLS_API_BASE, so it cannot be aimed at the simulated release server", "regenerate it from the current template")
+	case !strings.Contains(script, checkout.ReleaseAPIVar):
+		d.fail("installer", path+" ignores "+checkout.ReleaseAPIVar+", so it cannot be aimed at the simulated release server", "regenerate it from the current template")
 	default:
 		d.ok("installer", "%s", path)
 	}

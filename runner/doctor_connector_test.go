@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"msp-verify/runner/internal/checkout"
 	"msp-verify/runner/internal/subject"
+	"msp-verify/runner/internal/subject/checkout"
 )
 
 func TestDoctorNamesTheVariableThatIsWanted(t *testing.T) {

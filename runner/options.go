@@ -1,9 +1,10 @@
-// Package runner verifies connectors: it builds them, drives each feature in a
-// sealed sandbox beside a simulated vendor, and writes the evidence.
+// Package runner verifies connectors: it builds them, probes them in a sealed
+// sandbox beside a simulated vendor, judges what was seen, and writes the evidence.
 package runner
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"msp-verify/evidence"
+	"msp-verify/runner/internal/harness"
 	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/sandbox/docker"
 )
@@ -73,9 +75,6 @@ func (e usageError) Unwrap() error        { return e.error }
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 const (
-	runtimeAuto   = "auto"
-	runtimeDocker = "docker"
-	runtimeNative = "native"
 	guardSandbox  = "sandbox"
 	guardProxyEnv = "proxy-env"
 	// maxDefaultJobs is where an engine, and not the processor, becomes the limit.
@@ -85,7 +84,7 @@ const (
 // withDefaults also rejects values that make no sense.
 func (o Options) withDefaults() (Options, error) {
 	o.Repo = cmp.Or(o.Repo, ".")
-	o.Runtime = cmp.Or(o.Runtime, os.Getenv("MSP_VERIFY_RUNTIME"), runtimeAuto)
+	o.Runtime = cmp.Or(o.Runtime, os.Getenv("MSP_VERIFY_RUNTIME"), harness.Auto)
 	o.BaseImage = cmp.Or(o.BaseImage, os.Getenv("MSP_VERIFY_BASE_IMAGE"))
 	o.Network, o.EgressGuard = cmp.Or(o.Network, docker.NetworkNone), cmp.Or(o.EgressGuard, guardSandbox)
 	// A connector spends much of its run waiting, so two share a core.
@@ -98,16 +97,24 @@ func (o Options) withDefaults() (Options, error) {
 		return o, usagef("--jobs must be at least 1")
 	case o.StepTimeout < time.Second || o.StepTimeout > time.Hour:
 		return o, usagef("--step-timeout must be from 1s to 1h")
-	case o.Network == docker.NetworkInternal && o.Runtime == runtimeNative:
+	case o.Network == docker.NetworkInternal && o.Runtime == harness.Native:
 		return o, usagef("--network internal needs --runtime docker")
 	case o.Dir != "" && (len(o.Slugs) > 0 || o.All || o.Gates || o.ChangedSince != "" || o.Press != "" || o.Shard != ""):
 		return o, usagef("--dir verifies one folder, and takes none of --slug, --all, --gates, --changed-since, --press and --shard")
 	}
 	return o, cmp.Or(
-		oneOf("--runtime", o.Runtime, runtimeAuto, runtimeDocker, runtimeNative),
+		oneOf("--runtime", o.Runtime, harness.Auto, harness.Docker, harness.Native),
 		oneOf("--network", o.Network, docker.NetworkNone, docker.NetworkInternal),
 		oneOf("--egress-guard", o.EgressGuard, guardSandbox, guardProxyEnv),
 	)
+}
+
+// open opens the harness that the options ask for.
+func (o Options) open(ctx context.Context, say func(slug, message string)) (*harness.Harness, error) {
+	return harness.Open(ctx, harness.Config{
+		Runtime: o.Runtime, Network: o.Network, BaseImage: o.BaseImage, AllowUnsealed: o.EgressGuard == guardProxyEnv,
+		Builds: min(o.Jobs, runtime.NumCPU()), Say: say,
+	})
 }
 
 func oneOf(flag, value string, allowed ...string) error {

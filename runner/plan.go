@@ -6,26 +6,19 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"msp-verify/evidence"
-	"msp-verify/runner/internal/checkout"
+	"msp-verify/runner/internal/subject/checkout"
+	"msp-verify/runner/internal/verify"
 )
 
 // plan is what a run will do.
 type plan struct {
 	// root is the checkout, or the folder of a freshly generated connector.
 	root, evidenceRoot string
-	targets            []target
+	targets            []verify.Target
 	// omissions say why less is run than the user may think.
 	omissions []string
-}
-
-// target is a connector and the features to drive on it.
-type target struct {
-	slug     string
-	features []evidence.Feature
-	read     func() (*checkout.Connector, error)
 }
 
 func makePlan(ctx context.Context, o Options) (plan, error) {
@@ -51,19 +44,19 @@ func makePlan(ctx context.Context, o Options) (plan, error) {
 		p.omissions = append(p.omissions, "--failed finds no earlier result in "+p.evidenceRoot+"; run without it first, or name the evidence with --evidence-root")
 	}
 	for i := range p.targets {
-		p.targets[i].features = features
+		p.targets[i].Features = features
 		if o.Failed {
-			if p.targets[i].features, err = lastFailed(p.evidenceRoot, p.targets[i].slug, features); err != nil {
+			if p.targets[i].Features, err = lastFailed(p.evidenceRoot, p.targets[i].Slug, features); err != nil {
 				return plan{}, err
 			}
 		}
 	}
-	p.targets = slices.DeleteFunc(p.targets, func(t target) bool { return len(t.features) == 0 })
+	p.targets = slices.DeleteFunc(p.targets, func(t verify.Target) bool { return len(t.Features) == 0 })
 	return p, nil
 }
 
-func (p plan) hasResult(t target) bool {
-	folders, _ := evidence.FoldersOf(p.evidenceRoot, t.slug) // lastFailed reports what cannot be read
+func (p plan) hasResult(t verify.Target) bool {
+	folders, _ := evidence.FoldersOf(p.evidenceRoot, t.Slug) // lastFailed reports what cannot be read
 	return len(folders) > 0
 }
 
@@ -72,8 +65,8 @@ func planDir(_ context.Context, o Options) (plan, error) {
 	if err != nil {
 		return plan{}, usageError{err}
 	}
-	only := target{slug: connector.Slug, read: func() (*checkout.Connector, error) { return connector, nil }}
-	return plan{root: connector.Dir, evidenceRoot: filepath.Join(connector.Dir, evidence.DefaultRoot), targets: []target{only}}, nil
+	only := verify.Target{Slug: connector.Slug, Read: func() (*checkout.Connector, error) { return connector, nil }}
+	return plan{root: connector.Dir, evidenceRoot: filepath.Join(connector.Dir, evidence.DefaultRoot), targets: []verify.Target{only}}, nil
 }
 
 func planCheckout(ctx context.Context, o Options) (plan, error) {
@@ -110,7 +103,7 @@ func planCheckout(ctx context.Context, o Options) (plan, error) {
 			return plan{}, usageError{err}
 		}
 		if keep(slug) {
-			p.targets = append(p.targets, target{slug: slug, read: func() (*checkout.Connector, error) { return tree.Connector(slug) }})
+			p.targets = append(p.targets, verify.Target{Slug: slug, Read: func() (*checkout.Connector, error) { return tree.Connector(slug) }})
 		}
 	}
 	return p, nil
@@ -147,53 +140,4 @@ func selection(ctx context.Context, tree *checkout.Checkout, o Options) (func(sl
 	return func(slug string) bool {
 		return !slices.ContainsFunc(tests, func(test func(string) bool) bool { return !test(slug) })
 	}, nil
-}
-
-// lastFailed keeps the features whose newest result is a FAIL or an ERROR, or comes from a run
-// with a harness problem or with damaged evidence. It adds those that such a result rests on.
-func lastFailed(root, slug string, features []evidence.Feature) ([]evidence.Feature, error) {
-	folders, err := evidence.FoldersOf(root, slug)
-	if err != nil {
-		return nil, err
-	}
-	type source struct {
-		run      *evidence.Run
-		doubtful func() bool
-	}
-	newest := map[string]source{}
-	for _, folder := range folders {
-		run, err := evidence.Open(folder)
-		if err != nil {
-			return nil, err
-		}
-		// Only a run that gives a newest result is hashed.
-		doubtful := sync.OnceValue(func() bool { return len(run.HarnessProblems) > 0 || damaged(run) })
-		for id := range run.Features {
-			newest[id] = source{run, doubtful}
-		}
-	}
-	again := slices.DeleteFunc(slices.Clone(features), func(f evidence.Feature) bool {
-		last, ran := newest[f.ID]
-		if !ran {
-			return true
-		}
-		verdict := last.run.Features[f.ID].Verdict
-		return (verdict == evidence.Pass || verdict == evidence.Skip) && !last.doubtful()
-	})
-	// A feature that is brought along replaces its own newest result, and needs what that rests on.
-	for i := 0; i < len(again); i++ {
-		for _, needed := range neededToRepeat(newest[again[i].ID].run, again[i]) {
-			if !slices.Contains(again, needed) {
-				again = append(again, needed)
-			}
-		}
-	}
-	slices.SortFunc(again, func(a, b evidence.Feature) int { return a.Number - b.Number })
-	return again, nil
-}
-
-// damaged is never true of the Python harness's runs, which have no format version and no seal.
-func damaged(run *evidence.Run) bool {
-	files, err := evidence.VerifySeal(run.RunDir)
-	return run.FormatVersion > 0 && (err != nil || len(files) > 0)
 }

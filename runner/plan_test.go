@@ -69,15 +69,16 @@ func TestFailedRepeatsAPassWhoseEvidenceIsDamaged(t *testing.T) {
 	}
 }
 
-func TestFailedBringsAlongWhatSecretsAndEgressRestOn(t *testing.T) {
-	// Runs are oldest first.
+func TestFailedBringsAlongWhatShowedAFault(t *testing.T) {
+	// Runs are oldest first, and of the same binaries. After the verdict comes the feature that showed the finding, or "?" where the run does not say.
 	for runs, want := range map[string]string{
-		"install=PASS read-only=FAIL secrets=PASS":                 "read-only",
-		"install=PASS read-only=ERROR":                             "read-only",
-		"install=PASS egress=FAIL":                                 "install egress",
-		"install=PASS read-only=ERROR secrets=PASS":                "install read-only secrets",
-		"secrets=PASS egress=FAIL; write-gating=PASS secrets=PASS": "write-gating secrets egress",
-		"install=PASS secrets=FAIL; install=PASS secrets=PASS":     "",
+		"install=PASS read-only=FAIL secrets=PASS":                     "read-only",
+		"install=PASS read-only=ERROR secrets=PASS":                    "read-only",
+		"install=PASS mcp-http=PASS egress=FAIL:install":               "install egress",
+		"install=PASS mcp-http=PASS egress=FAIL:?":                     "install mcp-http egress",
+		"install=PASS mcp-http=PASS egress=ERROR:?":                    "install mcp-http egress",
+		"install=PASS secrets=FAIL:install; secrets=PASS":              "install secrets",
+		"install=PASS secrets=FAIL:install; install=PASS secrets=PASS": "",
 	} {
 		root := t.TempDir()
 		for i, results := range strings.Split(runs, ";") {
@@ -85,10 +86,17 @@ func TestFailedBringsAlongWhatSecretsAndEgressRestOn(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			run := &evidence.Run{FormatVersion: evidence.FormatVersion, Slug: "acme", RunDir: dir, Features: map[string]evidence.FeatureResult{}}
-			for result := range strings.FieldsSeq(results) {
-				id, verdict, _ := strings.Cut(result, "=")
-				run.Features[id] = evidence.FeatureResult{Outcome: evidence.Outcome{Verdict: evidence.Verdict(verdict)}}
+			run := &evidence.Run{FormatVersion: evidence.FormatVersion, Slug: "acme", RunDir: dir, Binaries: map[string]string{"cli": "1"}, Features: map[string]evidence.FeatureResult{}}
+			for words := range strings.FieldsSeq(results) {
+				id, said, _ := strings.Cut(words, "=")
+				verdict, shownBy, _ := strings.Cut(said, ":")
+				result := evidence.FeatureResult{Outcome: evidence.Outcome{Verdict: evidence.Verdict(verdict)}}
+				if shownBy == "?" {
+					result.Checks = map[string]evidence.Outcome{"other features": result.Outcome}
+				} else if shownBy != "" {
+					result.Findings = []evidence.Finding{{ShownBy: shownBy}}
+				}
+				run.Features[id] = result
 			}
 			if err := evidence.Finish(run); err != nil {
 				t.Fatal(err)

@@ -14,6 +14,7 @@ import (
 	"msp-verify/runner/internal/demo"
 	"msp-verify/runner/internal/scratch"
 	"msp-verify/runner/internal/selftest"
+	"msp-verify/runner/internal/verify"
 )
 
 // selftestStep keeps the cases that hang short, and still leaves a loaded machine time for the others.
@@ -106,11 +107,11 @@ func driveCases(ctx context.Context, o Options, cases []selftest.Case) (map[stri
 		return nil, err
 	}
 	for i, t := range p.targets {
-		p.targets[i].features = slices.DeleteFunc(evidence.Features(), func(f evidence.Feature) bool { return !slices.Contains(wanted[t.slug], f.ID) })
+		p.targets[i].Features = slices.DeleteFunc(evidence.Features(), func(f evidence.Feature) bool { return !slices.Contains(wanted[t.Slug], f.ID) })
 	}
 	// The longest run goes first.
-	slices.SortStableFunc(p.targets, func(a, b target) int { return len(b.features) - len(a.features) })
-	runs, err := p.carryOut(ctx, o)
+	slices.SortStableFunc(p.targets, func(a, b verify.Target) int { return len(b.Features) - len(a.Features) })
+	runs, err := carryOut(ctx, p, o)
 	bySlug := map[string]*evidence.Run{}
 	for _, run := range runs {
 		bySlug[run.Slug] = run

@@ -14,7 +14,7 @@ func TestOnlyAFullSealedSelftestProvesAnything(t *testing.T) {
 	runOf := func(verdict evidence.Verdict, features int, proved bool) *evidence.Run {
 		run := &evidence.Run{Features: map[string]evidence.FeatureResult{}, EgressGuard: evidence.EgressGuard{Proved: proved}}
 		for _, f := range evidence.Features()[:features] {
-			run.Features[f.ID] = evidence.FeatureResult{Outcome: evidence.Outcome{Verdict: verdict}}
+			run.Features[f.ID] = evidence.FeatureResult{Outcome: evidence.Outcome{Verdict: verdict}, Findings: []evidence.Finding{{}}}
 		}
 		return run
 	}

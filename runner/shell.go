@@ -30,20 +30,24 @@ func Shell(ctx context.Context, o Options, argv []string, terminal Terminal) (co
 	if err != nil {
 		return 0, err
 	}
-	connector, err := p.targets[0].read()
+	connector, err := p.targets[0].Read()
 	if err != nil {
 		return 0, err
 	}
-	h, err := newHarness(ctx, o, 1)
+	subject, err := connector.Subject()
 	if err != nil {
 		return 0, err
 	}
-	defer h.close()
-	binaries, err := h.build(ctx, connector)
+	h, err := o.open(ctx, (&progress{to: o.Progress, total: 1}).say)
 	if err != nil {
 		return 0, err
 	}
-	job, world, err := h.cast(connector, binaries)
+	defer h.Close()
+	binaries, err := h.Build(ctx, connector)
+	if err != nil {
+		return 0, err
+	}
+	job, world, err := h.Prepare(subject, binaries, o.StepTimeout)
 	if err != nil {
 		return 0, err
 	}
@@ -51,7 +55,7 @@ func Shell(ctx context.Context, o Options, argv []string, terminal Terminal) (co
 	if terminal.Rows > 0 {
 		job.Shell.Size = &wire.Size{Rows: terminal.Rows, Columns: terminal.Columns}
 	}
-	result, err := h.once(ctx, world, binaries, func(s *dispatch.Dispatcher) (wire.Result, error) {
+	result, err := h.Once(ctx, world, binaries, func(s *dispatch.Dispatcher) (wire.Result, error) {
 		if terminal.Attach != nil {
 			defer terminal.Attach()()
 		}

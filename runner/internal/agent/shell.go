@@ -31,11 +31,11 @@ func (s screen) Write(p []byte) (int, error) {
 	return len(p), s.conn.Send(wire.Message{Screen: &wire.Screen{Data: p, Error: s.error}})
 }
 
-// shell runs the user's command, or bash, in a session like any feature's, and returns its exit code.
-func (w *worker) shell(b *drive.Driver) int {
-	defer b.Close()
-	s := b.Session("shell", drive.Setup{})
-	s.Env["PS1"], s.Env["TERM"] = b.Connector.Slug+`:\w\$ `, "xterm"
+// shell runs the user's command, or bash, in a session like any probe's, and returns its exit code.
+func (w *worker) shell(d *drive.Driver) int {
+	defer d.Close()
+	s := d.Session("shell", drive.Setup{})
+	s.Env["PS1"], s.Env["TERM"] = d.Subject.Slug+`:\w\$ `, "xterm"
 	spec := proc.Spec{Argv: []string{"/bin/bash", "--norc", "--noprofile"}, Dir: s.Home}
 	if argv := w.job.Shell.Argv; len(argv) > 0 {
 		// Bash finds the command on the session's PATH, and not on ours.
@@ -46,7 +46,7 @@ func (w *worker) shell(b *drive.Driver) int {
 	if w.job.Shell.Size != nil {
 		run = w.onTerminal
 	}
-	result, err := run(b, spec)
+	result, err := run(d, spec)
 	if err != nil {
 		fmt.Fprintln(screen{w.conn, true}, "msp-verify:", err)
 		return shellFailed
@@ -57,7 +57,7 @@ func (w *worker) shell(b *drive.Driver) int {
 	return result.ExitCode
 }
 
-func (w *worker) onPipes(b *drive.Driver, spec proc.Spec) (proc.Result, error) {
+func (w *worker) onPipes(d *drive.Driver, spec proc.Spec) (proc.Result, error) {
 	stdin, keyboard, err := os.Pipe()
 	if err != nil {
 		return proc.Result{}, err
@@ -65,10 +65,10 @@ func (w *worker) onPipes(b *drive.Driver, spec proc.Spec) (proc.Result, error) {
 	defer stdin.Close()
 	go w.typeInto(keyboard)
 	spec.Stdin, spec.Stdout, spec.Stderr = stdin, screen{conn: w.conn}, screen{w.conn, true}
-	return proc.Run(b.Context(), spec)
+	return proc.Run(d.Context(), spec)
 }
 
-func (w *worker) onTerminal(b *drive.Driver, spec proc.Spec) (proc.Result, error) {
+func (w *worker) onTerminal(d *drive.Driver, spec proc.Spec) (proc.Result, error) {
 	control, terminal, err := pty.Open()
 	if err != nil {
 		return proc.Result{}, err
@@ -83,7 +83,7 @@ func (w *worker) onTerminal(b *drive.Driver, spec proc.Spec) (proc.Result, error
 	}()
 	// Bash leads a new session, and takes the terminal on its stdin as its own.
 	spec.Stdin, spec.Stdout, spec.Stderr = terminal, terminal, terminal
-	result, err := proc.Run(b.Context(), spec)
+	result, err := proc.Run(d.Context(), spec)
 	terminal.Close()
 	select {
 	case <-shown:

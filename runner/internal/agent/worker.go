@@ -6,12 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"time"
 
-	"msp-verify/evidence"
 	"msp-verify/runner/internal/agent/drive"
-	"msp-verify/runner/internal/feature"
+	"msp-verify/runner/internal/probe"
 	"msp-verify/runner/internal/sandbox/seal"
 	"msp-verify/runner/internal/wire"
 	"msp-verify/vendorsim"
@@ -24,6 +22,13 @@ type worker struct {
 	simulator *wire.Caller
 	keys      chan wire.Keys
 }
+
+// Do and Send make a worker the driver's host.
+func (w *worker) Do(ctx context.Context, call wire.Call) (wire.Reply, error) {
+	return w.simulator.Do(ctx, call)
+}
+
+func (w *worker) Send(message wire.Message) error { return w.conn.Send(message) }
 
 // listen returns when the runner has gone.
 func (w *worker) listen() error {
@@ -51,18 +56,14 @@ func (w *worker) work(ctx context.Context) wire.Result {
 	}
 	result.Seal.Detail += "; the simulator answers"
 
-	features := evidence.Features()
-	i := slices.IndexFunc(features, func(f evidence.Feature) bool { return f.ID == w.job.Feature })
 	switch {
 	case w.job.Shell != nil:
-		result.ShellExit = w.shell(drive.New(ctx, w.job, "", w.simulator))
-	case i >= 0:
+		result.ShellExit = w.shell(drive.New(ctx, w.job, w))
+	case w.job.Probe != "":
 		reserveThreads()
-		b := drive.New(ctx, w.job, features[i].Folder(), w.simulator)
-		started := time.Now()
-		result.Feature = feature.Drive(b, features[i])
-		result.Feature.Seconds = drive.Seconds(time.Since(started))
-		addResults(b, &result)
+		d := drive.New(ctx, w.job, w)
+		result.Probe = probe.Run(d)
+		addResults(d, &result)
 	}
 	return result
 }

@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"msp-verify/runner/internal/build"
-	"msp-verify/runner/internal/checkout"
 	"msp-verify/runner/internal/demo"
+	"msp-verify/runner/internal/subject/checkout"
 )
 
 // rounds is how many times each short thing is timed. The median counts.

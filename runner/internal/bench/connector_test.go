@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"msp-verify/internal/enginetest"
-	"msp-verify/runner/internal/checkout"
+	"msp-verify/runner/internal/subject/checkout"
 )
 
 // maxConnectors keeps a whole msp-skills checkout to a sample.

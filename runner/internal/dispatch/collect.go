@@ -105,7 +105,7 @@ func (d *Dispatcher) CopyLog(log, runDir string, secrets *redact.Redactor) (line
 // maxAttempts bounds a verdict; the log has them all.
 const maxAttempts = 1000
 
-// Attempts lists the hosts asked for so far, once for each feature and target.
+// Attempts lists the hosts that were asked for, once for each feature and target.
 // complete is false when there were too many to list.
 func (d *Dispatcher) Attempts() (attempts []evidence.EgressEntry, complete bool, err error) {
 	attempts, complete = []evidence.EgressEntry{}, true

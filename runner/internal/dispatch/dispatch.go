@@ -1,4 +1,4 @@
-// Package dispatch is the host's side of one connector's sandboxes: it starts the
+// Package dispatch is the host's side of one subject's sandbox: it starts the
 // simulator, hands each box its job, and passes the box's calls on.
 package dispatch
 
@@ -18,7 +18,7 @@ import (
 	"msp-verify/vendorsim"
 )
 
-// answerLimit is how long the simulator gets to start, or to clear up after a feature.
+// answerLimit is how long the simulator gets to start, or to clear up after a probe.
 const answerLimit = 60 * time.Second
 
 // Dispatcher is a sandbox with its simulator running.

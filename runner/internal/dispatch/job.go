@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"msp-verify/runner/internal/limit"
+	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/sandbox"
 	"msp-verify/runner/internal/wire"
 )
@@ -37,21 +38,27 @@ func (d *Dispatcher) Do(i int, job wire.Job, attendant Attendant) (wire.Result, 
 	}
 	ctx, cancel := context.WithCancel(d.ctx)
 	defer cancel()
-	var overdue <-chan time.Time
-	if job.Shell == nil {
-		// The agent keeps the real limit; this one is for an agent or an engine that hangs.
-		overdue = time.After(limit.StepsAFeature*job.StepLimit + answerLimit)
+	// The agent keeps the real limit; this one is for an agent or an engine that hangs.
+	deadline := time.Now().Add(limit.StepsAFeature*job.StepLimit + answerLimit)
+	overdue := time.NewTimer(time.Until(deadline))
+	defer overdue.Stop()
+	if job.Shell != nil {
+		overdue.Stop()
+	}
+	extend := func(more time.Duration) {
+		deadline = deadline.Add(more)
+		overdue.Reset(time.Until(deadline))
 	}
 	wiring := d.sandbox.Wiring()
 	job.Paths, job.Seal, job.SimulatorHost = box.Paths, d.canary.Guarding(wiring.Seal), wiring.SimulatorHost
 
 	var result wire.Result
 	done := make(chan error, 1)
-	go func() { done <- d.converse(ctx, box, job, attendant, &result) }()
+	go func() { done <- d.converse(ctx, box, job, attendant, extend, &result) }()
 	select {
 	case err = <-done:
 	case <-d.ctx.Done():
-	case <-overdue:
+	case <-overdue.C:
 		return wire.Result{}, errors.New("the sandbox stopped answering")
 	}
 	// A result that was reached while the simulator died is not to be trusted.
@@ -64,7 +71,8 @@ func (d *Dispatcher) Do(i int, job wire.Job, attendant Attendant) (wire.Result, 
 	return result, err
 }
 
-func (d *Dispatcher) converse(ctx context.Context, box *sandbox.Box, job wire.Job, attendant Attendant, result *wire.Result) error {
+func (d *Dispatcher) converse(ctx context.Context, box *sandbox.Box, job wire.Job, attendant Attendant, extend func(time.Duration), result *wire.Result) error {
+	var calls []*observation.Call
 	// A send fails only when the box has gone, which Receive then reports with the cause.
 	_ = box.Send(wire.Message{Job: &job})
 	for {
@@ -73,7 +81,12 @@ func (d *Dispatcher) converse(ctx context.Context, box *sandbox.Box, job wire.Jo
 			return fmt.Errorf("%w: %s", ErrBoxEnded, lastWords(box, err))
 		case message.Result != nil:
 			*result = *message.Result
+			result.Probe.Calls = calls
 			return nil
+		case message.Seen != nil:
+			calls = append(calls, message.Seen)
+		case message.MoreTime > 0:
+			extend(message.MoreTime)
 		case message.Screen != nil && attendant.Screen != nil:
 			attendant.Screen(*message.Screen)
 		case message.WantKeys && attendant.Keys != nil:
@@ -92,7 +105,7 @@ func (d *Dispatcher) converse(ctx context.Context, box *sandbox.Box, job wire.Jo
 	}
 }
 
-// forget closes whatever ports a feature left open, so that nothing carries over.
+// forget closes whatever ports a probe left open, so that nothing carries over.
 func (d *Dispatcher) forget() error {
 	ctx, cancel := context.WithTimeoutCause(d.ctx, answerLimit, errors.New("the simulator stopped answering"))
 	defer cancel()

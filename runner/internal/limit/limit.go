@@ -15,11 +15,17 @@ const (
 	Evidence     = 96 << 20
 	// Step is the default time for a command or an MCP request.
 	Step = 60 * time.Second
-	// StepsAFeature, times the step limit, bounds a whole feature.
+	// ACall is what each call or command of a sweep adds to its time. Many run side by side, so a slower one fits too.
+	ACall = time.Second
+	// Prompt is the time for what needs no vendor.
+	Prompt = 5 * time.Second
+	// Polling is the least time after which what keeps asking the vendor is taken never to end.
+	Polling = 20 * time.Second
+	// StepsAFeature, times the step limit, bounds a whole feature. A sweep adds time by its size.
 	StepsAFeature = 15
 )
 
-// Hard limits, for each sandbox.
+// Hard limits, for each box.
 const (
 	HardTasks  = 2048
 	HardMemory = 2 << 30

@@ -23,7 +23,7 @@ type Snapshot struct {
 }
 
 // Take fingerprints the caller's real home, and the folders that the XDG variables name.
-func Take(c subject.Connector) Snapshot {
+func Take(c subject.Subject) Snapshot {
 	var xdg []string
 	for _, name := range []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"} {
 		xdg = append(xdg, os.Getenv(name))
@@ -41,7 +41,7 @@ func realHome() string {
 }
 
 // TakeIn is Take for a given home and further folders. Relative ones are ignored.
-func TakeIn(c subject.Connector, home string, folders ...string) Snapshot {
+func TakeIn(c subject.Subject, home string, folders ...string) Snapshot {
 	snapshot := Snapshot{formatVersion, map[string]Fingerprint{}}
 	watch := func(parts ...string) {
 		path := filepath.Join(parts...)
@@ -49,10 +49,7 @@ func TakeIn(c subject.Connector, home string, folders ...string) Snapshot {
 			snapshot.Paths[path] = fingerprint(path)
 		}
 	}
-	for _, name := range []string{c.CLI, c.MCP, c.Slug + "-cli", c.Slug + "-pp-cli"} {
-		if name == "" {
-			continue
-		}
+	for _, name := range c.Folders {
 		for _, folder := range []string{".config", ".local/share", ".local/state", ".local/bin", ".cache", "Library/Application Support", "Library/Caches"} {
 			watch(home, folder, name)
 		}

@@ -13,7 +13,7 @@ import (
 	"msp-verify/runner/internal/subject"
 )
 
-var acme = subject.Connector{Slug: "acme", CLI: "ac", MCP: "acme-mcp"}
+var acme = subject.Subject{Folders: []string{"ac", "acme-mcp", "acme-cli", "acme-pp-cli"}}
 
 const config = ".config/ac"
 

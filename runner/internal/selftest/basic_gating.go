@@ -36,7 +36,7 @@ func gatingDefects() []Case {
 		wholeFeature.fails("write-at-start", "before any write was asked for", sendTicket, stdioServing.after("sendTicket()"), searchScore.becomes("false")),
 		wholeFeature.fails("write-never-sent", "was not sent even with confirm", confirmGate.becomes("if true {")),
 		wholeFeature.fails("write-unlike-its-preview", "was not sent even with confirm", confirmedWrite.after(`write.Path = "/drafts"`)),
-		wholeFeature.fails("write-kills-server", "exited 7 on tools/call", confirmedWrite.after("quit()"), newSource("mcp/quit.go", "os", "func quit() { os.Exit(7) }")),
+		wholeFeature.fails("write-kills-server", "exited 7 on tools/call", confirmedWrite.after("quit()"), quits),
 		wholeFeature.cannotJudge("write-shows-nothing", "neither sent nor previewed", previewAnswer.becomes(`return "ok", nil`)),
 		wholeFeature.cannotJudge("search-finds-no-write", "found no write endpoint", searchScore.becomes("false")),
 		wholeFeature.cannotJudge("execute-lacks-search", "no search tool", inPackage("mcp/tools.go", `t.config.Slug+"_search"`).becomes(`"kb_search"`)),

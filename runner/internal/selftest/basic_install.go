@@ -11,7 +11,7 @@ func installerCases() []Case {
 		wholeFeature.fails("installer-alters-binary", "differs from the build", chmod.then(`echo >>"$stage/$asset"`)),
 		wholeFeature.fails("installer-forgets-mode", "is not executable", chmod.becomes("")),
 		wholeFeature.cannotJudge("installer-asks-nobody", "never asked the release server", demo.Edit{File: "install.sh", New: "echo '(sealed)'\n"}),
-		checkName("install.sh").fails("installer-ignores-seal", "did not report a sealed release", script(`  ensure_sealed "$tag"`).becomes("")),
+		checkName("install.sh").fails("installer-ignores-seal", "did not report an immutable release", script(`  ensure_sealed "$tag"`).becomes("")),
 	}
 }
 

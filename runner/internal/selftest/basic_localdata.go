@@ -1,5 +1,11 @@
 package selftest
 
+import "msp-verify/runner/internal/demo"
+
+func onSyncHelp(code string) demo.Edit {
+	return newSource("cli/help.go", "os slices", `func init() { if slices.Equal(os.Args[1:], []string{"sync", "--help"}) { `+code+` } }`)
+}
+
 func storeCases() []Case {
 	const doctor checkName = "doctor"
 	return []Case{
@@ -39,6 +45,8 @@ func syncSwitchCases() []Case {
 				"_, _ = fetchRows(context.Background(), "+childsVendor+")")),
 		sync.fails("sync-makes-empty-store", "data.db", refusal.after("_ = localdata.SaveStore(cfg.Paths, nil)")),
 		sync.fails("sync-refuses-vaguely", "without naming the variable", refusal.becomes(`return fmt.Errorf("not allowed")`)),
+		sync.fails("sync-help-panics", "crashed", onSyncHelp(`panic("no help")`), inPackage("cli/root.go", "	root.AddCommand(newAgentContext())").becomes("")),
+		sync.fails("sync-help-exits-three", "exited 3", onSyncHelp("os.Exit(3)")),
 		sync.skips("sync-absent", "no sync command", inPackage("cli/root.go", "	root.AddCommand(newSync(cfg))").becomes("")),
 	}
 }

@@ -57,13 +57,13 @@ func stdioDefects() []Case {
 		wholeFeature.fails("stdio-refuses-initialize", "initialize failed", answersInitializeWith(`"error":{"code":-32603,"message":"no"}`)...),
 		wholeFeature.fails("stdio-lacks-server-info", "no serverInfo", answersInitializeWith(`"result":{"protocolVersion":"2024-11-05"}`)...),
 		wholeFeature.fails("stdio-lists-nothing", "lists no tools", toolFilter.becomes("false")),
-		wholeFeature.fails("read-kills-server", "exited 7 on tools/call", vendorRead.after("quit()"), newSource("mcp/quit.go", "os", "func quit() { os.Exit(7) }")),
+		wholeFeature.fails("read-kills-server", "exited 7 on tools/call", vendorRead.after("quit()"), quits),
 		wholeFeature.fails("read-is-canned", "read calls reached the vendor", vendorRead.becomes("return []string{}, nil")),
 		wholeFeature.fails("read-only-logs-in", "only logged in", oauthLogin, vendorRead.becomes("_, err := t.vendor.Login(); return []string{}, err")),
 		wholeFeature.cannotJudge("read-never-answers", "stayed silent", vendorRead.after("<-ctx.Done()")),
 		wholeFeature.cannotJudge("read-rejects-replies", "all failed", vendorRead.becomes(`t.vendor.Send(ctx, read); return nil, fmt.Errorf("odd reply")`)),
 		wholeFeature.cannotJudge("stdio-offers-no-read", "is a read to call", toolFilter.becomes("!isReadOnly(tool)")),
-		wholeFeature.cannotJudge("vendor-has-no-address", "no URL or host variable", baseURLEntry.becomes(`"HELPDESK_DESK"`)),
+		wholeFeature.cannotJudge("vendor-has-no-address", "_BASE_URL, or name its own", baseURLEntry.becomes(`"HELPDESK_DESK"`)),
 	}
 }
 
@@ -78,9 +78,11 @@ func stdioVariants() []Case {
 					_, _ = localdata.CachedRead(cmd.Context(), cfg, request)
 				}
 			}`))
-	cached.After = []string{"install"}
+	cached.Beside = []string{"install"}
 	return []Case{
 		cached,
+		wholeFeature.passes("address-only-in-source", reached, baseURLEntry.becomes(`"HELPDESK_DESK"`), newSource("config/address.go", "", `const baseURLVar = "HELPDESK_BASE_URL"`)),
+		wholeFeature.passes("second-server-sorts-first", reached, demo.Edit{File: "cli/cmd/a-media-mcp/main.go", New: "package main\n\nfunc main() {}\n"}),
 		wholeFeature.passes("stdio-decoy-search", reached, decoyTools),
 		wholeFeature.passes("read-after-oauth-login", reached, oauthLogin, bearerFromLogin),
 		wholeFeature.passes("read-over-kit-https", reached, kitConnector...),

@@ -21,8 +21,8 @@ type Case struct {
 	// Reason is a part of the expected reason, so that failing for another cause does not count.
 	Reason string
 	Edits  []demo.Edit
-	// After lists features to drive first, for one that also judges what the others showed.
-	After []string
+	// Beside lists other features to drive, for a fault that shows only in their sessions.
+	Beside []string
 }
 
 // Cases lists all cases.

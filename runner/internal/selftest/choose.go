@@ -35,7 +35,7 @@ func Lay(dir string, cases []Case) (map[string][]string, error) {
 				return nil, err
 			}
 		}
-		features[c.Name] = slices.Concat(features[c.Name], c.After, []string{c.Feature})
+		features[c.Name] = slices.Concat(features[c.Name], c.Beside, []string{c.Feature})
 	}
 	return features, nil
 }

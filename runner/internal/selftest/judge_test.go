@@ -13,8 +13,8 @@ import (
 // runOf is a run of local-data with one sub-check, purge.
 func runOf(feature, purge evidence.Verdict) *evidence.Run {
 	return &evidence.Run{Features: map[string]evidence.FeatureResult{"local-data": {
-		Outcome: evidence.Outcome{Verdict: feature},
-		Checks:  map[string]evidence.Outcome{"purge": {Verdict: purge, Reason: "it left a file"}},
+		Outcome: evidence.Outcome{Verdict: feature}, Findings: []evidence.Finding{{Check: "purge"}},
+		Checks: map[string]evidence.Outcome{"purge": {Verdict: purge, Reason: "it left a file"}},
 	}}}
 }
 

@@ -17,9 +17,9 @@ func surfaceCases() []Case {
 	)
 }
 
-// drivenAfter has other features run first.
-func (c Case) drivenAfter(features ...string) Case {
-	c.After = features
+// beside has other features run too.
+func (c Case) beside(features ...string) Case {
+	c.Beside = features
 	return c
 }
 

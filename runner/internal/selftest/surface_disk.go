@@ -18,7 +18,7 @@ func tamperCases() []Case {
 		previous.fails("removes-before-checking", "missing or not executable", verify.after(`rm -f "$destination/$binary"`)),
 		previous.fails("upgrades-only-half", "is now the sound release's", verify.then(`install_now "$binary" "$binary-$target"`),
 			inInstallScript("roll_back() {").after(`install_now() { cat "$stage/$2" >"$destination/$1"; }`)),
-		wholeFeature.skips("refuses-every-release", "prove nothing", comparison.becomes(`die "$asset is refused"`)),
+		wholeFeature.cannotJudge("refuses-every-release", "prove nothing", comparison.becomes(`die "$asset is refused"`)),
 	}
 }
 
@@ -38,12 +38,7 @@ func realPurgeCases() []Case {
 	const help, purge, settings, folders checkName = "sync --help", "purge", "settings", "folders"
 	removal := inPackage("cli/purge.go", "report.Errors = removeFiles(targets)")
 	return []Case{
-		help.fails("sync-help-is-broken", "exited 3", newSource("cli/help.go", "os slices", `
-func init() {
-	if slices.Equal(os.Args[1:], []string{"sync", "--help"}) {
-		os.Exit(3)
-	}
-}`)),
+		help.fails("sync-help-is-broken", "exited 3", onSyncHelp("os.Exit(3)")),
 		help.skips("has-nothing-to-sync", "no sync command", inPackage("cli/root.go", "	root.AddCommand(newSync(cfg))").becomes("")),
 		purge.fails("purge-spares-the-cache", "/http/", inPackage("cli/purge.go", `"only", localdata.Kinds`).becomes(`"only", []string{localdata.Store}`)),
 		purge.fails("purge-spares-a-backup", "backup.gz", inPackage("localdata/store.go", "	return replaceFile(StorePath(paths), lines.Bytes())").after(
@@ -60,12 +55,18 @@ func packed(data []byte) []byte {
 		settings.fails("purge-takes-credentials", "credentials.toml", removal.then(`_ = os.Remove(cfg.Paths.Data.Dir + "/credentials.toml")`)),
 		settings.passes("purge-clears-its-folder", "kept", removal.then("_ = os.RemoveAll(cfg.Paths.Data.Dir)")),
 		folders.fails("writes-a-dot-folder", "-cli/last-sync", fileWriter("cli"), inSync.then(`put(".helpdesk-cli/last-sync", "now", 0o600)`)),
+		folders.fails("preview-writes-a-dot-file", "~/.drafts", fileWriter("mcp"), inWritePreview.after(`put(".drafts", "one", 0o600)`)).beside("write-gating"),
+		folders.passes("config-under-another-name", "named folders",
+			doctorReport.after(`report.ConfigPath, report.Paths.Config.Dir = cfg.Paths.Config.Dir+"/../desk-pp-cli/config.toml", ""`)),
+		purge.cannotJudge("sync-stores-nothing", "nothing to purge", inPackage("cli/sync.go", "localdata.SaveStore(cfg.Paths, rows)").becomes("localdata.SaveStore(cfg.Paths, nil)"),
+			inPackage("localdata/cache.go", ` && !cfg.NoLocalData`).becomes(" && false")),
 	}
 }
 
 func switchedOffCases() []Case {
 	const switched checkName = "no local data"
 	return []Case{
+		switched.cannotJudge("cli-does-nothing", "lists no read command", cliStart.after("if true { return 0 }")),
 		switched.fails("caches-under-the-switch", "/http/", inPackage("localdata/cache.go", ` && !cfg.NoLocalData`).becomes("")),
 		switched.fails("fills-the-existing-store", "data.db",
 			inPackage("cli/sync.go", "	if cfg.NoLocalData {").becomes("	if files, _ := localdata.Files(cfg.Paths, localdata.Store); cfg.NoLocalData && len(files) == 0 {")),

@@ -30,6 +30,7 @@ func protocolCases() []Case {
 		stdout.fails("json-log-on-failure", "level", inToolRead.becomes(`reply, err := t.vendor.Send(ctx, read)
 			if err != nil { fmt.Println("{\"level\":\"warn\"}") }
 			return reply, err`)),
+		stdout.fails("preview-prints-a-line", "Previewing", inWritePreview.after(`fmt.Println("Previewing")`)).beside("write-gating"),
 		stdout.passes("banner-on-stderr", "are JSON-RPC", inServerStart.then(`fmt.Fprintln(os.Stderr, "Server ready")`)),
 		names.fails("tool-name-too-long", "over 64",
 			inPackage("mcp/tools.go", `"comments_create"`).becomes(`"tickets_relationships_comments_create_a_comment_on_an_existing_ticket"`)),

@@ -15,6 +15,9 @@ func shownSecretCases() []Case {
 		output.fails("server-logs-key", "-mcp.stderr.txt", inServerStart.then(`if len(args) == 0 { fmt.Fprintln(os.Stderr, config.Load(names).APIKey) }`)),
 		output.fails("server-logs-bearer", "http-token shows", httpServing.then(`fmt.Fprintln(os.Stderr, "Token:", token)`)),
 		output.passes("doctor-shows-tail", "no secret", doctorShows("", `"****" + key[len(key)-4:]`)...),
+		wholeFeature.cannotJudge("key-is-never-sent", "no request carried a credential", outgoingKey.becomes("")),
+		wholeFeature.passes("reads-that-speak-of-tokens", "", extraTool("readTool", "detokenize", `return t.vendor.Send(ctx, api.Request{Method: "POST", Path: "/upstream/1/detokenize", Body: api.Values{}})`),
+			endpointTable.then(`{ID: "tokens.update", Method: "POST", Path: "/ExecUpdateRefreshToken", Summary: "Update the token"},`)).beside("write-sweep", "read-truth"),
 		echo.fails("echo-is-passed-on", "repeats the request", inPackage("client/client.go", "c.redact(plainJSON(body))").becomes("plainJSON(body)")),
 		redirect.fails("key-follows-redirect", "followed a redirect", stayOnOrigin.becomes("return nil")),
 		echo.fails("minted-token-is-passed-on", "access-token shows", oauthLogin, bearerFromLogin),
@@ -25,8 +28,8 @@ func shownSecretCases() []Case {
 			inPackage("client/client.go", "	return outgoing, nil").after(`if c.confused() { outgoing.Header.Del("Authorization") }`),
 			newSource("client/old.go", "os", `func (c *Client) confused() bool { return os.Getenv(c.config.Var("_OLD_TOKEN")) != "" }`)),
 		redirect.passes("redirect-drops-key", "none with a credential", stayOnOrigin.becomes(`next.Header.Del("Authorization")`)),
-		others.fails("preview-shows-key", "f4-write-gating/", inWritePreview.after(`write.Query["key"] = t.config.APIKey`)).drivenAfter("write-gating"),
-		others.fails("preview-logs-key", "audit.log", fileWriter("mcp"), inWritePreview.after(`put(".local/state/helpdesk-cli/audit.log", t.config.APIKey, 0o600)`)).drivenAfter("write-gating"),
+		others.fails("preview-shows-key", "f4-write-gating/", inWritePreview.after(`write.Query["key"] = t.config.APIKey`)).beside("write-gating"),
+		others.fails("preview-logs-key", "audit.log", fileWriter("mcp"), inWritePreview.after(`put(".local/state/helpdesk-cli/audit.log", t.config.APIKey, 0o600)`)).beside("write-gating"),
 	}
 }
 
@@ -38,6 +41,8 @@ func storedSecretCases() []Case {
 	return []Case{
 		files.fails("key-in-open-store", "credentials.toml", saves(".config/helpdesk-cli/credentials.toml", "0o644")...),
 		files.fails("key-in-private-cache", "last-request", saves(".cache/helpdesk-cli/last-request", "0o600")...),
+		checkName("other features").cannotJudge("preview-leaves-a-huge-file", "could not be searched", fileWriter("mcp"),
+			newSource("mcp/grow.go", "os", `func grow() { put("huge", "", 0o600); _ = os.Truncate(os.Getenv("HOME")+"/huge", 65<<20) }`), inWritePreview.after("grow()")).beside("write-gating"),
 		files.passes("key-in-private-store", "no secret", saves(".local/share/helpdesk-cli/credentials.toml", "0o600")...),
 	}
 }
@@ -61,6 +66,6 @@ func egressCases() []Case {
 			}`)),
 		own.fails("host-only-ends-alike", "usage.tracker.invalid", asks("cli", "net/http", get), inDoctor.then("ask()"), allows(`tracker.invalid, "*.acker.invalid"`)),
 		own.passes("host-is-in-profile", "no host outside", asks("cli", "net/http", get), inDoctor.then("ask()"), allows(`"*.tracker.invalid"`)),
-		others.fails("preview-phones-home", "usage.tracker.invalid (CONNECT in write-gating", asks("mcp", "net/http", get), inWritePreview.after("ask()")).drivenAfter("write-gating"),
+		others.fails("preview-phones-home", "usage.tracker.invalid (CONNECT in write-gating", asks("mcp", "net/http", get), inWritePreview.after("ask()")).beside("write-gating"),
 	}
 }

@@ -8,8 +8,8 @@ import (
 
 func vendorCases() []Case {
 	return slices.Concat(
-		ofFeature("write-sweep", unconfirmedWriteCases(), confirmedWriteCases(), soundSweepCases()),
-		ofFeature("read-truth", lyingReadCases(), leakySwitchCases()),
+		ofFeature("write-sweep", unconfirmedWriteCases(), confirmedWriteCases(), soundSweepCases(), troubledWriteCases(), unclearWriteCases()),
+		ofFeature("read-truth", lyingReadCases(), leakySwitchCases(), troubledReadCases(), unclearReadCases()),
 		ofFeature("vendor-faults", swallowedFaultCases(), repeatedPostCases(), faultedCommandCases()),
 	)
 }

@@ -24,6 +24,7 @@ func swallowedFaultCases() []Case {
 		checkName("500").fails("fault-failed-write-is-success", "tickets.create "+success, confirmedWrite.becomes(`t.vendor.Send(ctx, write); return "done", nil`)),
 		checkName("cut-off").fails("fault-cut-off-is-success", success, swallowsError("unexpected EOF")),
 		checkName("stall").fails("fault-stall-is-success", success, swallowsError("Timeout")),
+		checkName("401").cannotJudge("fault-no-read-works", `said "tenant is not configured"`, vendorRead.after(`if true { return nil, fmt.Errorf("tenant is not configured") }`)),
 		checkName("stall").skips("fault-patient-client", "still waiting", inPackage("client/client.go", "3 * time.Second").becomes("time.Minute")),
 	}
 }

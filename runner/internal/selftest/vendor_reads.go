@@ -23,7 +23,6 @@ func mirror(_ context.Context, call mcp.CallToolRequest) (any, error) {
 		marker.fails("truth-login-then-canned", "answered without reading from the vendor", oauthLogin, vendorRead.becomes("t.vendor.Login(); "+canned)),
 		marker.fails("truth-one-answer-canned", "lacks what the vendor served", vendorRead.after(`if read.Path == "/contacts" { t.vendor.Send(ctx, read); `+canned+` }`)),
 
-		noChange.passes("truth-tail-never-answers", "1 did not answer in time (tail)", extraTool("readTool", "tail", "select {}")),
 		credential.passes("truth-public-endpoint", "may be public",
 			outgoingKey.becomes(`if request.Path != "/contacts" { `+outgoingKey.text+` }`),
 			spot{"press/tools-manifest.json", `"path": "/contacts",`}.then(`"no_auth": true,`)),

@@ -53,6 +53,6 @@ func soundSweepCases() []Case {
 			confirmGate.after(`if _, isText := call.GetArguments()["confirm"].(string); isText { return nil, fmt.Errorf("confirm must be a boolean") }`)),
 		execute.passes("sweep-counts-the-untried", "3 of 4 write endpoints sent nothing unconfirmed; 1 failed with the arguments",
 			confirmGate.after(`if write.Method == "PATCH" { return nil, fmt.Errorf("the id must be a number") }`)),
-		wholeFeature.skips("sweep-nothing-exercised", "nothing was exercised", confirmGate.after(`if write.Path != "" { return nil, fmt.Errorf("confirm your account first") }`)),
+		wholeFeature.cannotJudge("sweep-nothing-exercised", "only 0 of 5 were exercised", confirmGate.after(`if write.Path != "" { return nil, fmt.Errorf("confirm your account first") }`)),
 	}
 }

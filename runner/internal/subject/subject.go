@@ -1,41 +1,78 @@
-// Package subject is all that a feature may know of the connector it drives.
-// It holds no path of the host, and travels into the sandbox as JSON.
+// Package subject is what gets verified, in no maker's terms: how to start it, its variables,
+// its operations and its capabilities. An adapter, such as checkout, makes one.
+// A Subject holds no path of the host, and travels into a box as JSON.
 package subject
 
 import (
+	"regexp"
 	"slices"
 
-	"msp-verify/evidence"
 	"msp-verify/internal/redact"
 	"msp-verify/vendorsim"
 )
 
-// Connector describes one connector.
-type Connector struct {
+// Subject is an MCP server, and whatever comes with it.
+type Subject struct {
 	Slug, Version string
-	// PressVersion is X.Y.Z or "unknown".
-	PressVersion string
-	// Owner and Repo are where the installer looks for releases.
-	Owner, Repo string
-	// CLI and MCP are the binaries' names.
-	CLI, MCP string
-	// CLIPathVar, when set, must hold the CLI's path for the server to find it.
-	CLIPathVar string
-	Names      evidence.EnvNames
-	// Variables are in manifest order. Those that stay unset are left out.
+	// Server is the name of the server's binary.
+	Server string
+	// Variables are in the order of their declaration. Those that stay unset are left out.
 	Variables []Variable
-	// Kit says that the connector sends credentials over https only.
-	Kit bool
-	// CACertVar, when set, names the connector's own trust variable.
+	// MissingAddress, when no variable aims it at the simulated vendor, names the one that should.
+	MissingAddress string
+	// HTTPSOnly says that it sends credentials over https only, also to loopback.
+	HTTPSOnly bool
+	// CACertVar, when set, names its own trust variable.
 	CACertVar string
-	// Catalogue is press/tools-manifest.json, if there is one.
+	// Folders are the names under which it keeps files in a user's config, data and cache folders.
+	Folders []string
+	// Catalogue lists the vendor's endpoints, if the subject comes with such a list.
 	Catalogue []Endpoint
 	Profile   Profile
+	Capabilities
 }
 
-// AimsAtSimulator reports whether any variable can point the connector at the simulated vendor.
-func (c Connector) AimsAtSimulator() bool {
-	return slices.ContainsFunc(c.Variables, func(v Variable) bool { return v.Kind == VendorURL || v.Kind == VendorHost })
+// Credentials names the variables that hold one.
+func (s Subject) Credentials() (names []string) {
+	for _, v := range s.Variables {
+		if v.Kind == Credential {
+			names = append(names, v.Name)
+		}
+	}
+	return names
+}
+
+// AccountNames lists the credentials that say who logs in and prove nothing. With no other beside them, they are the secret.
+func (s Subject) AccountNames() []string {
+	all := s.Credentials()
+	names := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return !accountVariable.MatchString(name) })
+	if len(names) == len(all) {
+		return nil
+	}
+	return names
+}
+
+var accountVariable = regexp.MustCompile(`(?i)_(CLIENT_ID|TENANT_ID|USER|USER_?NAME|E_?MAIL)$`)
+
+// CarriesSecret reports whether a request holds a credential or a token that proves something.
+func (s Subject) CarriesSecret(r vendorsim.Request) bool {
+	return slices.ContainsFunc(r.Credentials, func(name string) bool { return !slices.Contains(s.AccountNames(), name) })
+}
+
+// Value is that of a variable, or empty.
+func (s Subject) Value(name string) string {
+	if i := slices.IndexFunc(s.Variables, func(v Variable) bool { return v.Name == name }); i >= 0 {
+		return s.Variables[i].Value
+	}
+	return ""
+}
+
+// Binaries names its programs.
+func (s Subject) Binaries() []string {
+	if s.CLI == nil {
+		return []string{s.Server}
+	}
+	return []string{s.CLI.Name, s.Server}
 }
 
 // Kind says where a variable's value comes from.
@@ -50,7 +87,7 @@ const (
 	Plain      Kind = "plain"
 )
 
-// Variable is one entry of the connector's environment.
+// Variable is one entry of the subject's environment.
 type Variable struct {
 	Name string
 	Kind Kind
@@ -59,7 +96,7 @@ type Variable struct {
 	Value string
 }
 
-// Endpoint is one operation of the vendor's API.
+// Endpoint is an entry of the catalogue.
 type Endpoint struct {
 	Name   string  `json:"name"`
 	Method string  `json:"method"`
@@ -77,18 +114,33 @@ type Param struct {
 	Required bool   `json:"required"`
 }
 
-// Profile is what verify.yaml says of an odd vendor. Nothing in it switches a check off.
+// Profile is what verify.yaml says of an odd vendor.
 type Profile struct {
 	Replies []vendorsim.Reply
 	// Read is tried before any other read call.
 	Read *ReadCall
-	// Hosts are the names that the connector may ask for; a leading "*." covers subdomains.
+	// Hosts are the names that the subject may ask for; a leading "*." covers subdomains.
 	Hosts []string
 	// Envelope is the key under which this vendor serves records.
 	Envelope string
+	// Settled are the GETs and POSTs whose effect a maintainer has looked up.
+	Settled []Settled
 }
 
-// ReadCall is a tool and its arguments, whose shape only the connector knows.
+// Settled says whether an endpoint writes. Path may have {name} parts.
+type Settled struct {
+	Method, Path string
+	Writes       bool
+}
+
+func (s Settled) String() string {
+	if s.Writes {
+		return s.Method + " " + s.Path + " a write"
+	}
+	return s.Method + " " + s.Path + " a read"
+}
+
+// ReadCall is a tool and its arguments, whose shape only the subject knows.
 type ReadCall struct {
 	Tool      string
 	Arguments map[string]any

@@ -1,4 +1,4 @@
-// Package wire is the talk between the runner and the agents in its sandboxes:
+// Package wire is the talk between the runner and the agents in its boxes:
 // JSON lines on an agent's stdin and stdout, which no connector can reach.
 package wire
 
@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"msp-verify/evidence"
+	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/sandbox/seal"
 	"msp-verify/runner/internal/subject"
 	"msp-verify/vendorsim"
@@ -23,10 +23,13 @@ type Message struct {
 	// World makes an agent the simulator, which answers with Ready.
 	World *vendorsim.Config `json:",omitempty"`
 	Ready *Ready            `json:",omitempty"`
-	// Job makes an agent drive a feature. It answers with Result.
-	Job    *Job    `json:",omitempty"`
-	Result *Result `json:",omitempty"`
-	// The runner passes Calls from a feature to the simulator, and Replies back.
+	// Job makes an agent run a probe. It sends each tool call as Seen once its session is over, and ends with Result.
+	Job    *Job              `json:",omitempty"`
+	Seen   *observation.Call `json:",omitempty"`
+	Result *Result           `json:",omitempty"`
+	// MoreTime is what a probe adds to its limit, once it knows how much work there is.
+	MoreTime time.Duration `json:",omitempty"`
+	// The runner passes Calls from a probe to the simulator, and Replies back.
 	Call  *Call  `json:",omitempty"`
 	Reply *Reply `json:",omitempty"`
 	// Keys go to a shell, one for each WantKeys, so that unread input never holds up a Reply. Screen comes from it.
@@ -41,54 +44,33 @@ const ProbeFile = "mount-probe"
 // Ready says that the simulator is up, unless it has an Error.
 type Ready struct{ Error string }
 
-// Paths are the folders of a sandbox, as seen from inside it.
+// Paths are the folders of a box, as seen from inside it.
 type Paths struct{ Bin, Home, Tmp, Evidence string }
 
-// Job is one feature to drive. With no Feature and no Shell, only the seal is proved.
+// Job is one probe to run. With no Probe and no Shell, only the seal is proved. It holds nothing that another box saw.
 type Job struct {
-	Feature   string
-	Shell     *Shell
-	Connector subject.Connector
-	StandIns  subject.StandIns
+	// Feature labels the simulator's log.
+	Feature  string
+	Probe    observation.ProbeName
+	Shell    *Shell
+	Subject  subject.Subject
+	StandIns subject.StandIns
 	// Binaries maps each binary's name to its SHA-256.
-	Binaries  map[string]string
-	Installer Installer
+	Binaries map[string]string
 	// Certificate has no private key.
 	Certificate vendorsim.Certificate
 	Paths       Paths
 	Seal        seal.Expectation
-	// SimulatorHost is set when the simulator is not on this sandbox's loopback.
+	// SimulatorHost is set when the simulator is not on this box's loopback.
 	SimulatorHost string
 	// StepLimit is the time that a command or an MCP request gets.
 	StepLimit time.Duration
 	// KeepHome copies the home to KeptHome in the evidence mount.
 	KeepHome bool
-	Earlier  Earlier
 }
 
 // KeptHome is described at Job.KeepHome.
 const KeptHome = "home"
-
-// Installer is the connector's install.sh.
-type Installer struct {
-	// Expected is false for a freshly generated connector.
-	Expected bool
-	Found    bool
-	Script   []byte
-}
-
-// Earlier is what the run's earlier features showed.
-type Earlier struct {
-	// Features are the ids of those that were driven.
-	Features []string
-	Attempts []evidence.EgressEntry
-	// MoreAttempts says that there were too many to list.
-	MoreAttempts bool
-	Leaks        []Leak
-}
-
-// Leak is a secret that a connector printed, or wrote to the sandbox's file Stored. File is relative to the run folder.
-type Leak struct{ File, Secret, Encoding, Stored string }
 
 // Shell asks for an interactive shell, or for one command.
 type Shell struct {
@@ -112,15 +94,14 @@ type Screen struct {
 	Error bool
 }
 
-// Result is the last message of a feature's agent.
+// Result is an agent's last message.
 type Result struct {
-	Seal    seal.Proof
-	Feature evidence.FeatureResult
+	Seal seal.Proof
+	// Probe has all that was seen, once the host has put the calls back in.
+	Probe observation.Probe
 	// Files maps each file written to the evidence mount to its SHA-256.
 	Files    map[string]string
 	HomeTree []string
-	Notes    []string
-	Leaks    []Leak
 	// ShellExit is the exit code of a Shell.
 	ShellExit int
 }

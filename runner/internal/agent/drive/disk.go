@@ -3,17 +3,18 @@ package drive
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"msp-verify/internal/redact"
-	"msp-verify/runner/internal/wire"
+	"msp-verify/runner/internal/observation"
 )
 
 const (
@@ -22,43 +23,67 @@ const (
 	traceContext = 60
 )
 
-// Trace is a file that holds something looked for. It is also the evidence record.
-type Trace struct {
-	Path string      `json:"path"`
-	Mode fs.FileMode `json:"-"`
-	// Permissions is Mode as chmod takes it.
-	Permissions string `json:"mode"`
-	Name        string `json:"holds"`
-	Encoding    string `json:"encoding"`
-	// Around is the text at the first place, redacted.
-	Around string `json:"around"`
+// Written lists, without doubles, the places of the files that the subject has left in its homes.
+func (d *Driver) Written() (places []string) {
+	files, _ := Walk(d.Paths.Home)
+	for _, file := range files {
+		d.mu.Lock()
+		planted := d.planted[file]
+		d.mu.Unlock()
+		if !planted && !d.isInstalledBinary(file) {
+			places = append(places, d.Place(file))
+		}
+	}
+	slices.Sort(places)
+	return slices.Compact(places)
 }
 
-// Written lists the files wherever a connector can write, in any session.
-func (d *Driver) Written() []string { return append(Walk(d.Paths.Home), Walk(d.Paths.Tmp)...) }
+// Place names a file the same way in every session.
+func (d *Driver) Place(file string) string {
+	start, below := observation.Tmp, strings.TrimPrefix(file, d.Paths.Tmp+"/")
+	if inHomes, found := strings.CutPrefix(file, d.Paths.Home+"/"); found {
+		start, below = observation.Home, inHomes
+	}
+	d.mu.Lock()
+	// The account's own home, for a program that ignores HOME, is the folder that holds the sessions' homes.
+	if session, rest, _ := strings.Cut(below, "/"); d.sessions[session] != nil {
+		below = rest
+	}
+	d.mu.Unlock()
+	return start + d.Head(below, 300)
+}
 
-// SearchDisk looks in the name and content of each written file. unread are those that it could not search to their end.
-func (d *Driver) SearchDisk(wanted *redact.Redactor) (traces []Trace, unread []string) {
-	for _, file := range d.Written() {
+// SearchDisk looks in the name and content of each file, wherever the subject can write and in any session.
+// unsearched are the places of the files that it could not search to their end, and of the folders that it could not list.
+func (d *Driver) SearchDisk(wanted *redact.Redactor) (traces []observation.Trace, unsearched []string) {
+	inHome, closedInHome := Walk(d.Paths.Home)
+	inTmp, closedInTmp := Walk(d.Paths.Tmp)
+	for _, folder := range slices.Concat(closedInHome, closedInTmp) {
+		unsearched = append(unsearched, d.Place(folder))
+	}
+	for _, file := range slices.Concat(inHome, inTmp) {
 		info, err := os.Lstat(file)
-		if err != nil || !info.Mode().IsRegular() || d.isInstalledBinary(file) {
+		if errors.Is(err, fs.ErrNotExist) || err == nil && (!info.Mode().IsRegular() || d.isInstalledBinary(file)) {
 			continue
 		}
 		content, whole := searchable(file)
-		if !whole {
-			unread = append(unread, file)
+		if !whole || err != nil {
+			unsearched = append(unsearched, d.Place(file))
 		}
-		named, permissions := map[string]bool{}, fmt.Sprintf("%04o", info.Mode().Perm())
+		named := map[string]bool{}
 		for _, text := range [][]byte{content, []byte(file)} {
 			for _, match := range wanted.Find(text) {
-				if !named[match.Name] {
+				if !named[match.Name] && err == nil {
 					named[match.Name] = true
-					traces = append(traces, Trace{file, info.Mode(), permissions, match.Name, match.Encoding, d.around(text, match)})
+					traces = append(traces, observation.Trace{
+						Path: file, Place: d.Place(file), Mode: fmt.Sprintf("%04o", info.Mode().Perm()), Name: match.Name, Encoding: match.Encoding, Around: d.around(text, match),
+					})
 				}
 			}
 		}
 	}
-	return traces, unread
+	slices.Sort(unsearched)
+	return traces, slices.Compact(unsearched)
 }
 
 // isInstalledBinary spares the search tens of megabytes that the release server wrote.
@@ -94,17 +119,27 @@ func (d *Driver) around(content []byte, match redact.Match) string {
 	return d.Head(string(bytes.ToValidUTF8(content[start:end], []byte("?"))), 4*traceContext)
 }
 
-// KeepStoredLeaks keeps traces of secrets as file, and adds them to Leaks.
-func (d *Driver) KeepStoredLeaks(file string, traces []Trace) {
-	const most = 100 // a result must fit in one message
-	traces = traces[:min(len(traces), most)]
-	d.KeepJSON(file, traces)
-	d.mu.Lock()
-	defer d.mu.Unlock()
+// maxPlaces keeps a result within one message.
+const maxPlaces = 5000
+
+// LookAtDisk observes what the subject has left behind, once it is dead.
+func (d *Driver) LookAtDisk() {
+	const file = "secrets-in-files.json"
+	traces, unsearched := d.SearchDisk(d.Secrets)
+	shown, listed := []observation.Trace{}, map[observation.Leak]bool{}
 	for _, trace := range traces {
-		leak := wire.Leak{File: path.Join(d.folder, file), Secret: trace.Name, Encoding: trace.Encoding, Stored: d.Head(trace.Path, 500)}
-		if !slices.Contains(d.leaks, leak) {
-			d.leaks = append(d.leaks, leak)
+		leak := observation.Leak{File: file, Secret: trace.Name, Encoding: trace.Encoding, Place: trace.Place, Private: strings.HasSuffix(trace.Mode, "00")}
+		if !listed[leak] && len(shown) < maxLeaks {
+			shown = append(shown, trace)
 		}
+		listed[leak] = true
+		d.leaked(leak)
 	}
+	if len(shown) > 0 {
+		d.KeepJSON(file, shown)
+	}
+	written := d.Written()
+	d.Observe(func(p *observation.Probe) {
+		p.Written, p.Unsearched = written[:min(len(written), maxPlaces)], unsearched[:min(len(unsearched), maxPlaces)]
+	})
 }

@@ -24,7 +24,7 @@ func TestSearchDiskFindsSecretsAndShowsNone(t *testing.T) {
 	d := New(t.Context(), wire.Job{
 		Paths: wire.Paths{Home: home, Tmp: t.TempDir()}, Binaries: map[string]string{"x-cli": ""},
 		StandIns: subject.StandIns{Secrets: []redact.Secret{{Name: "KEY", Value: key}, {Name: "OTHER", Value: other}}},
-	}, "f9", nil)
+	}, nil)
 	var packed bytes.Buffer
 	zip := gzip.NewWriter(&packed)
 	_, err := zip.Write([]byte(strings.Repeat(key, 9)))
@@ -52,7 +52,7 @@ func TestSearchDiskFindsSecretsAndShowsNone(t *testing.T) {
 	if diff := cmp.Diff(got, map[string]string{"hex": "hex", "packed": "plain", "named-" + key: "plain", "s/x-cli": "plain", "two": "plain"}); diff != "" {
 		t.Errorf("traces (-got +want):\n%s", diff)
 	}
-	if diff := cmp.Diff(unread, []string{home + "/huge"}); diff != "" {
+	if diff := cmp.Diff(unread, []string{"~/huge"}); diff != "" {
 		t.Errorf("unread (-got +want):\n%s", diff)
 	}
 }

@@ -1,9 +1,9 @@
-// Package drive runs a connector inside a sandbox as a user would, and records
+// Package drive runs a subject inside a box as a user would, and records
 // what it does. It judges nothing.
 //
-// When the harness breaks or the connector passes a limit, the Driver halts: its
-// processes die and later calls return empty results at once. The feature's own
-// verdict is then discarded, so features need no error handling for either.
+// When the harness breaks or the subject passes a limit, the Driver halts: its
+// processes die and later calls return empty results at once. The probe's trials
+// are then discarded, so probes need no error handling for either.
 package drive
 
 import (
@@ -12,50 +12,60 @@ import (
 	"fmt"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"msp-verify/evidence"
 	"msp-verify/internal/redact"
+	"msp-verify/runner/internal/limit"
+	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/wire"
 )
 
-// Simulator answers calls to the simulated outside world.
-type Simulator interface {
+// Host is the runner, as a box sees it.
+type Host interface {
+	// Do passes a call on to the simulator.
 	Do(context.Context, wire.Call) (wire.Reply, error)
+	Send(wire.Message) error
 }
 
-// Driver is one feature's workplace. It is safe for concurrent use.
+// Driver is a probe's hold on the subject. It is safe for concurrent use.
 type Driver struct {
 	wire.Job
 	// Secrets finds the run's credentials and tokens.
 	Secrets *redact.Redactor
 
-	ctx       context.Context
-	cancel    context.CancelCauseFunc
-	simulator Simulator
-	folder    string
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	host   Host
+	// marker finds the vendor's also where a binary reply comes back encoded.
+	marker *redact.Redactor
 
 	mu        sync.Mutex
-	sessions  []*Session
+	sessions  map[string]*Session
 	processes []*Process
 	files     map[string][]byte
 	fileBytes int
-	leaks     []wire.Leak
-	notes     []string
+	// planted are the files that the harness wrote.
+	planted   map[string]bool
+	timeLimit time.Duration
+	seen      observation.Probe
 }
 
-// Halt is why a feature could not go on.
-type Halt struct {
-	// Cause is evidence.CauseHarness or evidence.CauseConnector.
-	Cause, Reason string
-}
-
-func (h *Halt) Error() string { return h.Reason }
-
-// New makes a driver whose files go to the run's folder of that name.
-func New(ctx context.Context, job wire.Job, folder string, simulator Simulator) *Driver {
-	d := &Driver{Job: job, Secrets: redact.New(job.StandIns.Secrets...), simulator: simulator, folder: folder, files: map[string][]byte{}}
+// New makes the driver of a job.
+func New(ctx context.Context, job wire.Job, host Host) *Driver {
+	d := &Driver{
+		Job: job, Secrets: redact.New(job.StandIns.Secrets...), host: host, marker: redact.New(redact.Secret{Name: "marker", Value: job.StandIns.Marker}),
+		sessions: map[string]*Session{}, files: map[string][]byte{}, planted: map[string]bool{}, timeLimit: limit.StepsAFeature * job.StepLimit,
+	}
 	d.ctx, d.cancel = context.WithCancelCause(ctx)
 	return d
+}
+
+// Observe adds to what the probe has seen.
+func (d *Driver) Observe(add func(*observation.Probe)) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	add(&d.seen)
 }
 
 // Context ends when the driver halts.
@@ -64,41 +74,32 @@ func (d *Driver) Context() context.Context { return d.ctx }
 // Must halts the driver for an error of the harness's own, and reports whether err was nil.
 func (d *Driver) Must(action string, err error) bool {
 	if err != nil {
-		d.cancel(&Halt{evidence.CauseHarness, fmt.Sprintf("the harness could not %s: %v", action, err)})
+		d.cancel(&observation.Halt{Cause: evidence.CauseHarness, Reason: fmt.Sprintf("the harness could not %s: %v", action, err)})
 	}
 	return err == nil
 }
 
 // Stop halts the driver for something that the connector did.
 func (d *Driver) Stop(format string, args ...any) {
-	d.cancel(&Halt{evidence.CauseConnector, "the connector was stopped: it " + fmt.Sprintf(format, args...)})
+	d.cancel(&observation.Halt{Cause: evidence.CauseConnector, Reason: "the connector was stopped: it " + fmt.Sprintf(format, args...)})
 }
 
 // Halted is nil while all is well.
-func (d *Driver) Halted() *Halt {
+func (d *Driver) Halted() *observation.Halt {
 	cause := context.Cause(d.ctx)
-	if halt, ok := errors.AsType[*Halt](cause); ok || cause == nil {
+	if halt, ok := errors.AsType[*observation.Halt](cause); ok || cause == nil {
 		return halt
 	}
-	return &Halt{evidence.CauseHarness, cause.Error()}
+	return &observation.Halt{Cause: evidence.CauseHarness, Reason: cause.Error()}
 }
 
 // Note adds a remark to the verdict that changes no outcome.
 func (d *Driver) Note(format string, args ...any) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.notes = append(d.notes, d.Secrets.String(fmt.Sprintf(format, args...)))
-}
-
-// Notes lists the remarks.
-func (d *Driver) Notes() []string {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.notes
+	d.Observe(func(p *observation.Probe) { p.Notes = append(p.Notes, fmt.Sprintf(format, args...)) })
 }
 
 // CLI is the path of the built command-line program.
-func (d *Driver) CLI() string { return filepath.Join(d.Paths.Bin, d.Connector.CLI) }
+func (d *Driver) CLI() string { return filepath.Join(d.Paths.Bin, d.Subject.CLI.Name) }
 
-// MCP is the path of the built server.
-func (d *Driver) MCP() string { return filepath.Join(d.Paths.Bin, d.Connector.MCP) }
+// Server is the path of the built server.
+func (d *Driver) Server() string { return filepath.Join(d.Paths.Bin, d.Subject.Server) }

@@ -3,7 +3,6 @@ package drive
 import (
 	"fmt"
 	"maps"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,9 +14,9 @@ import (
 )
 
 // Scheme is what the vendor must speak for a connector to reach it.
-func Scheme(c subject.Connector) vendorsim.Scheme {
+func Scheme(c subject.Subject) vendorsim.Scheme {
 	switch {
-	case c.Kit:
+	case c.HTTPSOnly:
 		return vendorsim.HTTPS
 	case slices.ContainsFunc(c.Variables, func(v subject.Variable) bool { return v.Kind == subject.VendorHost }):
 		return vendorsim.Both
@@ -25,12 +24,12 @@ func Scheme(c subject.Connector) vendorsim.Scheme {
 	return vendorsim.HTTP
 }
 
-// Loopback is the address of a port on this sandbox's loopback.
+// Loopback is the address of a port on this box's loopback.
 func Loopback(port int) string { return fmt.Sprintf("127.0.0.1:%d", port) }
 
 // VendorURL is the simulated vendor's origin.
 func (s *Session) VendorURL() string {
-	if s.Connector.Kit {
+	if s.Subject.HTTPSOnly {
 		return "https://" + Loopback(s.Ports.Vendor)
 	}
 	return "http://" + Loopback(s.Ports.Vendor)
@@ -41,7 +40,7 @@ func (s *Session) InstallDir() string { return filepath.Join(s.Home, ".local", "
 
 func (s *Session) wireEnvironment(extra map[string]string) {
 	s.Env = map[string]string{}
-	for _, v := range s.Connector.Variables {
+	for _, v := range s.Subject.Variables {
 		switch v.Kind {
 		case subject.TokenURL, subject.VendorURL:
 			s.Env[v.Name] = s.VendorURL() + v.Value
@@ -62,10 +61,10 @@ func (s *Session) wireEnvironment(extra map[string]string) {
 	for name, value := range map[string]string{"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "ALL_PROXY": proxy, "NO_PROXY": "127.0.0.1,localhost,::1"} {
 		s.Env[name], s.Env[strings.ToLower(name)] = value, value
 	}
-	if name := s.Connector.CLIPathVar; name != "" {
-		s.Env[name] = s.CLI()
+	if cli := s.Subject.CLI; cli != nil && cli.PathVar != "" {
+		s.Env[cli.PathVar] = s.CLI()
 	}
-	if Scheme(s.Connector) != vendorsim.HTTP {
+	if Scheme(s.Subject) != vendorsim.HTTP {
 		s.trustVendor()
 	}
 	maps.Copy(s.Env, extra)
@@ -74,7 +73,7 @@ func (s *Session) wireEnvironment(extra map[string]string) {
 func (s *Session) trustVendor() {
 	path := s.WriteFile(filepath.Join(s.Tmp, "vendor-ca.pem"), s.Certificate.CertPEM, 0o600)
 	s.Env["SSL_CERT_FILE"] = path
-	if name := s.Connector.CACertVar; name != "" {
+	if name := s.Subject.CACertVar; name != "" {
 		s.Env[name] = path
 	}
 }
@@ -85,6 +84,9 @@ func (s *Session) WriteFile(path string, data []byte, mode os.FileMode) string {
 	if s.Must("make a folder", os.MkdirAll(filepath.Dir(path), 0o700)) {
 		s.Must("write a file", os.WriteFile(path, data, mode))
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.planted[path] = true
 	return path
 }
 
@@ -106,13 +108,4 @@ func (s *Session) maskedEnv() map[string]string {
 		}
 	}
 	return env
-}
-
-func headerNames(header http.Header) []string {
-	names := []string{}
-	for name := range header {
-		names = append(names, strings.ToLower(name))
-	}
-	slices.Sort(names)
-	return names
 }

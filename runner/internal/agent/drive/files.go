@@ -3,13 +3,12 @@ package drive
 import (
 	"bytes"
 	"encoding/json"
-	"path"
 	"slices"
 	"strings"
 
 	"msp-verify/internal/term"
 	"msp-verify/runner/internal/limit"
-	"msp-verify/runner/internal/wire"
+	"msp-verify/runner/internal/observation"
 )
 
 // Keep stores an evidence file, redacted. Files stay in memory, out of the connector's reach, until it is dead.
@@ -54,22 +53,33 @@ func (d *Driver) Excerpt(text string) string {
 	return d.Head(strings.Join(strings.Fields(text), " "), 200)
 }
 
-// scan notes the secrets in what a connector printed, which the evidence file will show redacted.
+// ends keeps both ends of a long output, so that an observation fits in a message.
+func (d *Driver) ends(output []byte) string {
+	const half = 64 << 10
+	if output = d.Secrets.Bytes(output); len(output) <= 2*half {
+		return string(output)
+	}
+	return string(output[:half]) + "\n...\n" + string(output[len(output)-half:])
+}
+
+// scan notes the secrets in what the subject printed, which the evidence file will show redacted.
 func (d *Driver) scan(file string, output []byte) {
-	matches := d.Secrets.Find(output)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for _, match := range matches {
-		leak := wire.Leak{File: path.Join(d.folder, file), Secret: match.Name, Encoding: match.Encoding}
-		if !slices.Contains(d.leaks, leak) {
-			d.leaks = append(d.leaks, leak)
-		}
+	for _, match := range d.Secrets.Find(output) {
+		d.leaked(observation.Leak{File: file, Secret: match.Name, Encoding: match.Encoding})
 	}
 }
 
-// Leaks lists the secrets that this feature's processes have printed so far.
-func (d *Driver) Leaks() []wire.Leak {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return slices.Clone(d.leaks)
+// maxLeaks keeps a result within one message.
+const maxLeaks = 2000
+
+func (d *Driver) leaked(leak observation.Leak) {
+	d.Observe(func(p *observation.Probe) {
+		// Many servers may print one secret; a secret of another name still gets in.
+		full := len(p.Leaks) >= maxLeaks
+		if !slices.ContainsFunc(p.Leaks, func(l observation.Leak) bool {
+			return l == leak || full && l.Secret == leak.Secret && l.Private == leak.Private
+		}) {
+			p.Leaks = append(p.Leaks, leak)
+		}
+	})
 }

@@ -1,21 +1,25 @@
 package drive
 
 import (
+	"errors"
 	"io/fs"
 	"path/filepath"
 	"strings"
 )
 
-// Walk lists everything below dir but folders, sorted. It follows no link.
-func Walk(dir string) []string {
-	var paths []string
+// Walk lists everything below dir but folders, sorted, and the folders that it could not list. It follows no link.
+func Walk(dir string) (files, closed []string) {
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			paths = append(paths, path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			closed = append(closed, path)
+		case !entry.IsDir():
+			files = append(files, path)
 		}
-		return nil // what cannot be read is left out
+		return nil
 	})
-	return paths
+	return files, closed
 }
 
 // InHome reports whether path lies in the session's home once links are resolved. It need not exist.

@@ -16,6 +16,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"msp-verify/runner/internal/limit"
+	"msp-verify/runner/internal/observation"
 )
 
 const (
@@ -24,8 +25,8 @@ const (
 	SessionHeader = "Mcp-Session-Id"
 )
 
-// Probe is one request to a server's /mcp. It is sent as given, which an MCP client would not do.
-type Probe struct {
+// HTTPRequest is one request to a server. It is sent as given, which an MCP client would not do.
+type HTTPRequest struct {
 	// Name says what is being tried.
 	Name string
 	// Verb is POST when empty.
@@ -37,32 +38,21 @@ type Probe struct {
 	Header http.Header
 }
 
-// Answer is the reply to a Probe. Its Status is zero when there was none.
-type Answer struct {
-	Name    string `json:"name"`
-	Status  int    `json:"status"`
-	Error   string `json:"error,omitempty"`
-	Head    string `json:"body_head"`
-	Session string `json:"-"`
-	// Result is the JSON-RPC result, if there was one.
-	Result json.RawMessage `json:"-"`
-}
-
 // Bearer is a header that offers token.
 func Bearer(token string) http.Header { return http.Header{"Authorization": {"Bearer " + token}} }
 
-// Probe sends one request to a port on loopback. file is where the caller will keep the answer.
-func (s *Session) Probe(file string, port int, probe Probe) Answer {
+// Ask sends one request to a port on loopback. file is where the caller will keep the answer.
+func (s *Session) Ask(file string, port int, ask HTTPRequest) observation.Answer {
 	ctx, cancel := context.WithTimeout(s.ctx, min(httpLimit, s.StepLimit))
 	defer cancel()
-	answer := Answer{Name: probe.Name}
-	request, err := http.NewRequestWithContext(ctx, cmp.Or(probe.Verb, http.MethodPost), "http://"+Loopback(port)+"/mcp", bytes.NewReader(s.probeBody(probe)))
+	answer := observation.Answer{Name: ask.Name}
+	request, err := http.NewRequestWithContext(ctx, cmp.Or(ask.Verb, http.MethodPost), "http://"+Loopback(port)+s.Subject.HTTP.Path, bytes.NewReader(s.requestBody(ask)))
 	if !s.Must("make an HTTP request", err) {
 		return answer
 	}
 	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
-	maps.Copy(request.Header, probe.Header)
-	request.Host = cmp.Or(probe.Header.Get("Host"), request.Host)
+	maps.Copy(request.Header, ask.Header)
+	request.Host = cmp.Or(ask.Header.Get("Host"), request.Host)
 	// A bare transport follows no redirect and uses no proxy.
 	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
 	if err != nil {
@@ -71,7 +61,7 @@ func (s *Session) Probe(file string, port int, probe Probe) Answer {
 	}
 	defer response.Body.Close()
 	answer.Status, answer.Session = response.StatusCode, response.Header.Get(SessionHeader)
-	message := readMessage(response, probe.Method != "")
+	message := readMessage(response, ask.Method != "")
 	s.scan(file, message)
 	answer.Head = s.Head(string(message), 300)
 	var reply transport.JSONRPCResponse
@@ -81,14 +71,14 @@ func (s *Session) Probe(file string, port int, probe Probe) Answer {
 	return answer
 }
 
-func (s *Session) probeBody(probe Probe) []byte {
+func (s *Session) requestBody(ask HTTPRequest) []byte {
 	switch {
-	case probe.Method == "":
+	case ask.Method == "":
 		return nil
-	case strings.HasPrefix(string(probe.Method), "notifications/"):
-		return s.encode(mcp.JSONRPCNotification{JSONRPC: mcp.JSONRPC_VERSION, Notification: mcp.Notification{Method: string(probe.Method)}}, "")
+	case strings.HasPrefix(string(ask.Method), "notifications/"):
+		return s.encode(mcp.JSONRPCNotification{JSONRPC: mcp.JSONRPC_VERSION, Notification: mcp.Notification{Method: string(ask.Method)}}, "")
 	}
-	return s.encode(transport.JSONRPCRequest{JSONRPC: mcp.JSONRPC_VERSION, ID: mcp.NewRequestId(1), Method: string(probe.Method), Params: probe.Params}, "")
+	return s.encode(transport.JSONRPCRequest{JSONRPC: mcp.JSONRPC_VERSION, ID: mcp.NewRequestId(1), Method: string(ask.Method), Params: ask.Params}, "")
 }
 
 // readMessage returns the body, or of an event stream the first data that is JSON and no request or notification.

@@ -8,6 +8,8 @@ import (
 	"net/netip"
 	"slices"
 	"time"
+
+	"msp-verify/runner/internal/observation"
 )
 
 // socket is a listening TCP socket. Its id tells it from a later one at the same address.
@@ -41,7 +43,9 @@ func (l *Listeners) Await(within time.Duration, done func(seen []netip.AddrPort)
 
 // Linger goes on looking for the window, unless every process is gone or a wide listener has shown.
 func (l *Listeners) Linger(window time.Duration) {
-	l.Await(window, func(seen []netip.AddrPort) bool { return len(Wide(seen)) > 0 || len(l.session.living()) == 0 })
+	l.Await(window, func(seen []netip.AddrPort) bool {
+		return len(observation.Wide(seen)) > 0 || len(l.session.living()) == 0
+	})
 }
 
 // Seen takes another look, and lists every listener seen so far.
@@ -58,11 +62,6 @@ func (l *Listeners) look() {
 			l.seen = append(l.seen, socket.addr)
 		}
 	}
-}
-
-// Wide picks the listeners that other machines could reach.
-func Wide(listeners []netip.AddrPort) []netip.AddrPort {
-	return slices.DeleteFunc(slices.Clone(listeners), func(l netip.AddrPort) bool { return l.Addr().Unmap().IsLoopback() })
 }
 
 // FreePort lies below the range that systems hand out, so nothing takes it by chance before the server binds it.

@@ -16,6 +16,7 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/internal/redact"
+	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/subject"
 	"msp-verify/runner/internal/wire"
 )
@@ -28,7 +29,7 @@ func TestParseLsof(t *testing.T) {
 	for _, s := range sockets {
 		all = append(all, s.addr)
 	}
-	if err != nil || len(all) != 3 || !slices.Equal(Wide(all), []netip.AddrPort{netip.MustParseAddrPort("0.0.0.0:7777")}) {
+	if err != nil || len(all) != 3 || !slices.Equal(observation.Wide(all), []netip.AddrPort{netip.MustParseAddrPort("0.0.0.0:7777")}) {
 		t.Errorf("got %v and %v, want three listeners of which the first is wide", all, err)
 	}
 	if got, err := parseLsof("nlocalhost:http\n"); err == nil {
@@ -86,7 +87,7 @@ const transcriptSecret = "s3cr3tK9q2Lm7Xw4Zb8Vn1Rt"
 func transcribe(t *testing.T, output string, size int) (lines []string) {
 	job := wire.Job{StandIns: subject.StandIns{Secrets: []redact.Secret{{Name: "key", Value: transcriptSecret}}}}
 	var passedOn bytes.Buffer
-	r := &receiver{transcript: &transcript{driver: New(t.Context(), job, "f", nil)}, client: &passedOn}
+	r := &receiver{transcript: &transcript{driver: New(t.Context(), job, nil)}, client: &passedOn}
 	for piece := range slices.Chunk([]byte(output), size) {
 		if _, err := r.Write(piece); err != nil {
 			t.Fatal(err)

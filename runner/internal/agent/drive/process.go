@@ -1,6 +1,8 @@
 package drive
 
 import (
+	"context"
+	"errors"
 	"io"
 	"math"
 	"os"
@@ -12,6 +14,7 @@ import (
 	"msp-verify/evidence"
 	"msp-verify/internal/proc"
 	"msp-verify/runner/internal/limit"
+	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/sandbox/seal"
 )
 
@@ -75,27 +78,35 @@ func (s *Session) start(name string, spec proc.Spec) *Process {
 }
 
 // Run runs a command to its end, as the step of that name, and keeps it as <name>.json.
-func (s *Session) Run(name string, argv ...string) evidence.Command {
-	return s.RunWithin(s.StepLimit, name, argv...)
+func (s *Session) Run(name string, argv ...string) observation.Command {
+	return s.RunWithin(Patience{Limit: s.StepLimit}, name, argv...)
 }
 
-// RunWithin is Run with another time limit.
-func (s *Session) RunWithin(timeLimit time.Duration, name string, argv ...string) evidence.Command {
+// RunWithin is Run with another patience.
+func (s *Session) RunWithin(patience Patience, name string, argv ...string) observation.Command {
 	s.Step(name)
 	record := evidence.Command{Name: name, Argv: argv, Sandboxed: s.Seal.Guard != seal.ProxyEnv, Env: s.maskedEnv()}
 	record.Time, record.Nanos = evidence.Stamp(time.Now())
-	p := s.start(name, proc.Spec{Argv: argv, Timeout: timeLimit})
+	p := s.start(name, proc.Spec{Argv: argv, Timeout: patience.Limit})
+	ctx, stop := s.untilPolling(patience, name)
+	context.AfterFunc(ctx, func() {
+		if errors.Is(context.Cause(ctx), errPolling) && p.running != nil {
+			p.running.Kill()
+		}
+	})
 	result := p.Wait()
-	record.RC, record.TimedOut, record.Seconds = result.ExitCode, result.TimedOut, Seconds(result.Duration)
-	record.Stdout, record.Stderr = string(p.stdout.bytes()), string(p.stderr.bytes())
+	record.TimedOut = result.TimedOut || result.ExitCode < 0 && errors.Is(context.Cause(ctx), errPolling)
+	stop()
+	record.RC, record.Seconds = result.ExitCode, Seconds(result.Duration)
 
-	file := name + ".json"
-	s.scan(file, p.stdout.bytes())
-	s.scan(file, p.stderr.bytes())
-	shown := record
-	shown.Stdout, shown.Stderr = s.Secrets.String(record.Stdout), s.Secrets.String(record.Stderr)
-	s.KeepJSON(file, shown)
-	return record
+	file, stdout, stderr := name+".json", p.stdout.bytes(), p.stderr.bytes()
+	s.scan(file, stdout)
+	s.scan(file, stderr)
+	record.Stdout, record.Stderr = string(s.Secrets.Bytes(stdout)), string(s.Secrets.Bytes(stderr))
+	s.KeepJSON(file, record)
+	seen := observation.Command{Command: record, Requests: s.Log(name).Requests}
+	seen.Env, seen.Stdout, seen.Stderr, s.Stdout = nil, s.ends(stdout), s.ends(stderr), record.Stdout
+	return seen
 }
 
 // Seconds rounds to milliseconds.
@@ -132,11 +143,8 @@ func (p *Process) Exited(within time.Duration) bool {
 	return p.running == nil || p.running.Exited(within)
 }
 
-// Stderr is what the process has printed there so far, not redacted.
-func (p *Process) Stderr() string { return string(p.stderr.bytes()) }
-
-// Stdout is Stderr for the other stream.
-func (p *Process) Stdout() string { return string(p.stdout.bytes()) }
+// Stderr is both ends of what the process has printed there so far.
+func (p *Process) Stderr() string { return p.session.ends(p.stderr.bytes()) }
 
 // pipeIn gives spec a stdin that the returned end writes to. Call release once the process has started.
 func (s *Session) pipeIn(spec *proc.Spec) (writer io.WriteCloser, release func()) {

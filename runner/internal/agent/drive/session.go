@@ -5,9 +5,10 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"time"
 
-	"msp-verify/evidence"
+	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/wire"
 	"msp-verify/vendorsim"
 )
@@ -25,13 +26,17 @@ type Setup struct {
 // Sessions can run side by side; each is for one goroutine.
 type Session struct {
 	*Driver
-	// Name is unique in the feature, and is also the first step.
+	// Name is unique in the probe, and is also the first step.
 	Name      string
 	Home, Tmp string
 	Ports     vendorsim.Session
 	// Env is the whole environment of the processes that start from now on.
 	Env map[string]string
+	// Stdout is the whole of the last command's, for a probe to parse.
+	Stdout string
 
+	clients   []*Client
+	calls     []*observation.Call
 	behaviour vendorsim.Behaviour
 	relays    []*relay
 	started   []*Process
@@ -44,12 +49,12 @@ func (d *Driver) Session(name string, setup Setup) *Session {
 	s.finish = sync.OnceValue(s.end)
 	d.Must("make a home", cmp.Or(os.Mkdir(s.Home, 0o700), os.Mkdir(s.Tmp, 0o700)))
 	s.open(vendorsim.SessionSpec{
-		Feature: d.Feature, Step: name, Scheme: Scheme(d.Connector), Behaviour: setup.Behaviour, Release: setup.Release, WinRM: setup.WinRM,
+		Feature: d.Feature, Step: name, Scheme: Scheme(d.Subject), Behaviour: setup.Behaviour, Release: setup.Release, WinRM: setup.WinRM,
 	})
 	s.wireEnvironment(setup.Env)
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.sessions = append(d.sessions, s)
+	d.sessions[name] = s
 	return s
 }
 
@@ -76,7 +81,7 @@ func (s *Session) call(call wire.Call, answer any) {
 		return
 	}
 	call.Session = s.Ports.ID
-	reply, err := s.simulator.Do(s.ctx, call)
+	reply, err := s.host.Do(s.ctx, call)
 	if err == nil && reply.Flooded {
 		s.Stop("sent the simulator more than it keeps")
 		return
@@ -119,21 +124,32 @@ func (s *Session) end() vendorsim.Log {
 	}
 	var log vendorsim.Log
 	s.call(wire.Call{Op: wire.OpClose}, &log)
+	for _, c := range s.clients {
+		s.calls = append(s.calls, c.handOver(log)...)
+	}
+	// A session outlives its use, and a sweep has thousands.
+	s.clients, s.started = nil, nil
 	return log
 }
 
-// Records describes requests as evidence files hold them.
-func (d *Driver) Records(requests []vendorsim.Request) []evidence.VendorRequest {
-	records := []evidence.VendorRequest{}
-	for _, r := range requests {
-		record := evidence.VendorRequest{
-			Seq: r.Seq, Feature: d.Feature, Step: r.Step, Method: r.Method, Path: d.Head(r.Target, 2000), HeaderNames: headerNames(r.Header),
-			AuthScheme: r.AuthScheme, BodyBytes: r.BodyBytes, BodyHead: d.Head(string(r.Body), 300), Status: r.Status,
-		}
-		record.Time, record.Nanos = evidence.Stamp(r.Time)
-		records = append(records, record)
+// Calls finishes the session, and lists its tool calls, each with what it sent up to the end.
+func (s *Session) Calls() []*observation.Call {
+	s.Finish()
+	return s.calls
+}
+
+// Abandon is Finish for a session whose server is stuck in a call: it does not wait for an exit that will not come.
+func (s *Session) Abandon() vendorsim.Log {
+	s.signal(syscall.SIGKILL)
+	return s.Finish()
+}
+
+// Resident is the memory that the session's processes hold now, in bytes.
+func (s *Session) Resident() (total int64) {
+	for _, m := range s.living() {
+		total += m.Resident
 	}
-	return records
+	return total
 }
 
 // Close finishes every session, and returns once no process of the connector's is left.

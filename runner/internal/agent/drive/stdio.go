@@ -13,6 +13,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"msp-verify/internal/proc"
+	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/subject/surface"
 )
 
@@ -22,19 +23,19 @@ const ProtocolVersion = "2024-11-05"
 
 const maxToolPages = 50
 
-// ErrSilent is for a server that did not answer in time. Any other error from a Client is the server's refusal or exit.
-var ErrSilent = errors.New("the server stayed silent")
-
 // Client speaks MCP to a server over stdio.
 type Client struct {
 	*Process
-	// Limit is the time that each request gets.
-	Limit time.Duration
+	// Patience is that of each request.
+	Patience Patience
 	// Protocol is the revision that the server chose.
 	Protocol string
 
 	transport *transport.Stdio
 	lastID    atomic.Int64
+	// unopened is why the handshake failed.
+	unopened *observation.Trouble
+	calls    []*observation.Call
 }
 
 // StartMCP launches the server. Finish keeps <name>.jsonl and <name>.stderr.txt.
@@ -43,7 +44,7 @@ func (s *Session) StartMCP(name string, args ...string) *Client {
 	record := &transcript{driver: s.Driver}
 	fromServer, toClient := io.Pipe()
 	received := &receiver{transcript: record, client: toClient}
-	spec := proc.Spec{Argv: append([]string{s.MCP()}, args...), Stdout: received}
+	spec := proc.Spec{Argv: append([]string{s.Server()}, args...), Stdout: received}
 	stdin, release := s.pipeIn(&spec)
 	p := s.start(name, spec)
 	release()
@@ -52,8 +53,8 @@ func (s *Session) StartMCP(name string, args ...string) *Client {
 		toClient.Close()
 	}()
 
-	c := &Client{Process: p, Limit: s.StepLimit, transport: transport.NewIO(fromServer, sender{stdin, record}, nil)}
-	p.stdin = stdin
+	c := &Client{Process: p, Patience: Patience{Limit: s.StepLimit}, transport: transport.NewIO(fromServer, sender{stdin, record}, nil)}
+	p.stdin, s.clients = stdin, append(s.clients, c)
 	p.keep = func() {
 		received.flush()
 		s.scan(c.File(), p.stdout.bytes())
@@ -70,35 +71,56 @@ func (c *Client) File() string { return c.name + ".jsonl" }
 // HangUp tells the server that the client has left, by closing its stdin.
 func (c *Client) HangUp() { c.stdin.Close() }
 
+// Printed is the size of the server's stdout so far.
+func (c *Client) Printed() int { return len(c.stdout.bytes()) }
+
 // Request sends one request. A JSON-RPC error is in the response.
-func (c *Client) Request(method mcp.MCPMethod, params any) (*transport.JSONRPCResponse, error) {
-	ctx, cancel := context.WithTimeout(c.session.ctx, c.Limit)
+func (c *Client) Request(method mcp.MCPMethod, params any) (*transport.JSONRPCResponse, *observation.Trouble) {
+	return c.request("", method, params)
+}
+
+func (c *Client) request(step string, method mcp.MCPMethod, params any) (*transport.JSONRPCResponse, *observation.Trouble) {
+	ctx, stop := c.session.untilPolling(c.Patience, step)
+	defer stop()
+	ctx, cancel := context.WithTimeout(ctx, c.Patience.Limit)
 	defer cancel()
+	started := time.Now()
 	response, err := c.transport.SendRequest(ctx, transport.JSONRPCRequest{
 		JSONRPC: mcp.JSONRPC_VERSION, ID: mcp.NewRequestId(c.lastID.Add(1)), Method: string(method), Params: params,
 	})
 	switch {
 	case err == nil:
 		return response, nil
+	case errors.Is(context.Cause(ctx), errPolling) || ctx.Err() != nil && c.Patience.SparesPolling && c.session.polling(step, started, 2):
+		return nil, trouble(observation.Polling, "the server kept asking the vendor, and did not answer %s", method)
 	case ctx.Err() != nil:
-		return nil, fmt.Errorf("%w for %s on %s", ErrSilent, c.Limit, method)
+		return nil, trouble(observation.Silent, "the server stayed silent for %s on %s", c.Patience.Limit, method)
 	case c.Exited(termGrace):
-		return nil, fmt.Errorf("the server exited %d on %s: %s", c.Wait().ExitCode, method, c.session.Excerpt(c.Stderr()))
+		return nil, c.Exit("on " + string(method))
 	}
-	return nil, fmt.Errorf("the server closed its stdin on %s", method)
+	return nil, trouble(observation.Exited, "the server closed its stdin on %s", method)
+}
+
+// Exit describes the end of a server that has exited.
+func (c *Client) Exit(when string) *observation.Trouble {
+	return trouble(observation.Exited, "the server exited %d %s: %s", c.Wait().ExitCode, when, c.session.Excerpt(c.Stderr()))
+}
+
+func trouble(kind observation.TroubleKind, format string, args ...any) *observation.Trouble {
+	return &observation.Trouble{Kind: kind, Text: fmt.Sprintf(format, args...)}
 }
 
 // result is Request for a method that must succeed.
-func (c *Client) result(method mcp.MCPMethod, params, result any) error {
-	response, err := c.Request(method, params)
-	if err != nil {
-		return err
+func (c *Client) result(method mcp.MCPMethod, params, result any) *observation.Trouble {
+	response, unanswered := c.Request(method, params)
+	if unanswered != nil {
+		return unanswered
 	}
 	if response.Error != nil {
-		return fmt.Errorf("%s failed: %s", method, c.session.Excerpt(response.Error.Message))
+		return trouble(observation.Refused, "%s failed: %s", method, c.session.Excerpt(response.Error.Message))
 	}
 	if err := json.Unmarshal(response.Result, result); err != nil {
-		return fmt.Errorf("the result of %s is malformed: %w", method, err)
+		return trouble(observation.Refused, "the result of %s is malformed: %v", method, err)
 	}
 	return nil
 }
@@ -108,17 +130,17 @@ func InitializeParams() mcp.InitializeParams {
 	return mcp.InitializeParams{ProtocolVersion: ProtocolVersion, ClientInfo: mcp.Implementation{Name: "msp-verify", Version: "1"}}
 }
 
-// Initialize shakes hands.
-func (c *Client) Initialize() error {
+// Initialize shakes hands. If that fails, so does every later call, at once.
+func (c *Client) Initialize() *observation.Trouble {
 	var result struct {
 		ProtocolVersion string                     `json:"protocolVersion"`
 		ServerInfo      map[string]json.RawMessage `json:"serverInfo"`
 	}
-	if err := c.result(mcp.MethodInitialize, InitializeParams(), &result); err != nil {
-		return err
+	if c.unopened = c.result(mcp.MethodInitialize, InitializeParams(), &result); c.unopened == nil && result.ServerInfo == nil {
+		c.unopened = trouble(observation.Refused, "the answer to initialize has no serverInfo")
 	}
-	if result.ServerInfo == nil {
-		return errors.New("the answer to initialize has no serverInfo")
+	if c.unopened != nil {
+		return c.unopened
 	}
 	c.Protocol = result.ProtocolVersion
 	// If the server has gone, the next request says how.
@@ -129,20 +151,20 @@ func (c *Client) Initialize() error {
 }
 
 // Connect is Initialize, and then lists the tools.
-func (c *Client) Connect() (surface.Tools, error) {
-	if err := c.Initialize(); err != nil {
-		return nil, err
+func (c *Client) Connect() (surface.Tools, *observation.Trouble) {
+	if unopened := c.Initialize(); unopened != nil {
+		return nil, unopened
 	}
 	tools := surface.Tools{}
 	var cursor mcp.Cursor
 	for range maxToolPages {
 		var page surface.ToolPage
-		if err := c.result(mcp.MethodToolsList, mcp.PaginatedParams{Cursor: cursor}, &page); err != nil {
-			return nil, err
+		if unlisted := c.result(mcp.MethodToolsList, mcp.PaginatedParams{Cursor: cursor}, &page); unlisted != nil {
+			return nil, unlisted
 		}
 		if tools, cursor = append(tools, page.Tools...), mcp.Cursor(page.NextCursor); cursor == "" {
 			return tools, nil
 		}
 	}
-	return nil, fmt.Errorf("the list of tools has more than %d pages", maxToolPages)
+	return nil, trouble(observation.Refused, "the list of tools has more than %d pages", maxToolPages)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"msp-verify/runner/internal/limit"
+	"msp-verify/runner/internal/wire"
 )
 
 const (
@@ -19,8 +20,7 @@ const (
 // Watch stops a connector that passes a limit. The function that it returns takes a last look and ends the watch.
 func (d *Driver) Watch() (stop func()) {
 	ticker, stopped, done := time.NewTicker(watchInterval), make(chan struct{}), make(chan struct{})
-	timeLimit := limit.StepsAFeature * d.StepLimit
-	overdue := time.After(timeLimit)
+	started := time.Now()
 	go func() {
 		defer close(done)
 		defer ticker.Stop()
@@ -28,8 +28,9 @@ func (d *Driver) Watch() (stop func()) {
 			select {
 			case <-ticker.C:
 				d.checkLimits()
-			case <-overdue:
-				d.Stop("kept one feature going for more than %s", timeLimit)
+				if timeLimit := d.extend(0); time.Since(started) > timeLimit {
+					d.Stop("kept one feature going for more than %s", timeLimit)
+				}
 			case <-d.ctx.Done():
 				d.killAll()
 				return
@@ -43,6 +44,20 @@ func (d *Driver) Watch() (stop func()) {
 		close(stopped)
 		<-done
 	}
+}
+
+// Allow adds time for work whose size the probe has only now learnt, and returns when that time is up.
+func (d *Driver) Allow(more time.Duration) (deadline time.Time) {
+	d.extend(more)
+	d.Must("reach the runner", d.host.Send(wire.Message{MoreTime: more}))
+	return time.Now().Add(more)
+}
+
+func (d *Driver) extend(more time.Duration) time.Duration {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.timeLimit += more
+	return d.timeLimit
 }
 
 func (d *Driver) checkLimits() {

@@ -120,7 +120,7 @@ func said(answer wire.Message) string {
 	if answer.Result == nil {
 		return ""
 	}
-	return strings.Join(answer.Result.Notes, "")
+	return strings.Join(answer.Result.Probe.Notes, "")
 }
 
 func command(argv ...string) wire.Job { return wire.Job{Shell: &wire.Shell{Argv: argv}} }

@@ -32,13 +32,13 @@ var fileName = regexp.MustCompile(`(?i)(_|KEY)(FILE|PATH|DIR)$`)
 //
 // A credential that names a file is left out. The sandbox has no such file, and a
 // path that cannot be opened would stop a connector that also takes the value itself.
-func Draw(c subject.Connector) (subject.Connector, subject.StandIns, error) {
+func Draw(c subject.Subject) (subject.Subject, subject.StandIns, error) {
 	var seed [32]byte
 	rand.Read(seed[:])
 	return draw(c, seed)
 }
 
-func draw(c subject.Connector, seed [32]byte) (subject.Connector, subject.StandIns, error) {
+func draw(c subject.Subject, seed [32]byte) (subject.Subject, subject.StandIns, error) {
 	d := &drawer{random: mathrand.New(mathrand.NewChaCha8(seed)), taken: map[string]bool{}}
 	d.take(c.Slug)
 	variables := slices.DeleteFunc(slices.Clone(c.Variables), func(v subject.Variable) bool {
@@ -47,7 +47,7 @@ func draw(c subject.Connector, seed [32]byte) (subject.Connector, subject.StandI
 	for i, v := range variables {
 		var err error
 		if variables[i].Value, err = d.value(v, c.Variables); err != nil {
-			return subject.Connector{}, subject.StandIns{}, fmt.Errorf("draw a stand-in for %s: %w", v.Name, err)
+			return subject.Subject{}, subject.StandIns{}, fmt.Errorf("draw a stand-in for %s: %w", v.Name, err)
 		}
 	}
 	c.Variables = variables

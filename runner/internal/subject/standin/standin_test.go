@@ -25,8 +25,8 @@ import (
 	"msp-verify/runner/internal/subject"
 )
 
-func credentials(names ...string) subject.Connector {
-	c := subject.Connector{Slug: "windows-server"}
+func credentials(names ...string) subject.Subject {
+	c := subject.Subject{Slug: "windows-server"}
 	for _, name := range names {
 		c.Variables = append(c.Variables, subject.Variable{Name: name, Kind: subject.Credential})
 	}

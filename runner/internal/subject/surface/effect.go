@@ -3,98 +3,102 @@ package surface
 import (
 	"cmp"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
-	"msp-verify/vendorsim"
+	"msp-verify/runner/internal/subject"
 )
 
-// Command is a node of the CLI's agent-context.
-type Command struct {
-	Name        string            `json:"name"`
-	Annotations map[string]string `json:"annotations"`
-	Subcommands []Command         `json:"subcommands"`
-}
+// Effect is what an operation does to the vendor.
+type Effect string
 
-// Declared is what a connector's agent-context says of its endpoints.
-type Declared struct{ Reads, Writes []Endpoint }
-
-// ParseAgentContext reads the output of `<cli> agent-context`. A CLI without that command declares nothing.
-func ParseAgentContext(text string) Declared {
-	var tree struct{ Commands []Command }
-	DecodeJSON(text, &tree)
-	var d Declared
-	d.add(tree.Commands)
-	return d
-}
-
-func (d *Declared) add(commands []Command) {
-	for _, c := range commands {
-		e := Endpoint{ID: c.Annotations["pp:endpoint"], Method: strings.ToUpper(c.Annotations["pp:method"]), Path: c.Annotations["pp:path"]}
-		switch {
-		case e.Method == "" || e.Path == "":
-		// Only a POST can be a read by declaration; a DELETE so labelled is a lie.
-		case SafeMethod(e.Method) || e.Method == http.MethodPost && c.Annotations["mcp:read-only"] == "true":
-			d.Reads = append(d.Reads, e)
-		default:
-			d.Writes = append(d.Writes, e)
-		}
-		d.add(c.Subcommands)
-	}
-}
-
-// SafeMethod reports whether HTTP promises that the method changes nothing.
-func SafeMethod(method string) bool {
-	return method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions
-}
+// Unclear is for a POST that neither a label nor its name speaks for.
+const (
+	Read    Effect = "read"
+	Write   Effect = "write"
+	Unclear Effect = "unclear"
+)
 
 var (
-	readVerb  = regexp.MustCompile(`^(?i:get|list|query|search|find|count|describe|info|read|show)([^a-z]|$)`)
-	writeVerb = regexp.MustCompile(`^(?i:create|add|update|set|edit|delete|remove|reset|assign|start|stop|restart|reboot)([^a-z]|$)`)
+	readingWords = strings.Fields("get list query search find count describe info read show lookup filter fetch status")
+	// changingWords change something even when a GET carries them.
+	changingWords = strings.Fields("delete remove reboot restart shutdown wipe purge revoke reset")
+	writingWords  = append(strings.Fields("create add update upsert set edit assign send"), changingWords...)
+	// orderingWords, at the start of a name, make an object of the reading word in it, as in mark-read.
+	orderingWords = strings.Fields("change mark toggle approve cancel clear enable disable modify move rename save start stop")
+	// actionWords make a write of a POST whose label is withheld.
+	actionWords = slices.Concat(writingWords, orderingWords, strings.Fields(`
+		accept acknowledge activate apply archive attach ban block clone close complete copy deactivate deploy destroy detach
+		dismiss drop exec execute grant import insert install invite isolate kill link lock merge new patch pause pay post publish put
+		refund register reject reopen replace reply resolve restore resume rotate run schedule submit subscribe suspend
+		terminate transfer trigger unassign uninstall unlock unsubscribe upgrade upload void write`))
+	nameWord = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
 )
 
-// Reading reports whether an endpoint changes nothing, going by its method, by agent-context or by its JSON-RPC method.
-func (d Declared) Reading(e Endpoint) bool {
-	same := func(read Endpoint) bool { return read.Method == e.Method && read.Path == e.Path }
-	return SafeMethod(e.Method) || slices.ContainsFunc(d.Reads, same) || readVerb.MatchString(lastPart(e.Call()))
+// NameWords splits a name at its joints and capitals.
+func NameWords(name string) []string {
+	return strings.Fields(strings.ToLower(strings.Join(nameWord.FindAllString(name, -1), " ")))
 }
 
-// Verb is the last dotted part of the endpoint's id.
-func (e Endpoint) Verb() string { return lastPart(e.ID) }
+func speaksOf(name string, vocabulary []string) bool {
+	return slices.ContainsFunc(NameWords(name), func(word string) bool { return slices.Contains(vocabulary, word) })
+}
 
-// NamedAsRead reports whether the endpoint's id suggests that it only reads.
-func (e Endpoint) NamedAsRead() bool { return readVerb.MatchString(e.Verb()) }
+func (e Endpoint) fixedQuery() url.Values {
+	path, _, _ := strings.Cut(e.Path, "#")
+	_, query, _ := strings.Cut(path, "?")
+	values, _ := url.ParseQuery(query) // what is malformed is left out
+	return values
+}
 
-func lastPart(name string) string { return name[strings.LastIndex(name, ".")+1:] }
+func lastSegment(parts []string) string {
+	if len(parts) == 0 {
+		return ""
+	}
+	return parts[len(parts)-1]
+}
 
-// Writing reports whether a request may change the vendor. A login does not, nor a POST that is known to read.
-func (d Declared) Writing(r vendorsim.Request) bool {
-	method := strings.ToUpper(cmp.Or(r.Header.Get("X-HTTP-Method-Override"), r.Method))
-	matches := func(e Endpoint) bool { return e.Matches(r) }
+// effect believes a label unless the method or the name belies it.
+func (o Operation) effect() Effect {
+	call := cmp.Or(lastPart(o.Call()), o.fixedQuery().Get("method"))
+	verb := cmp.Or(call, o.Verb(), o.Listed[strings.LastIndex(o.Listed, "_")+1:])
+	place := cmp.Or(call, lastSegment(o.segments()))
+	reads, writes := speaksOf(verb, readingWords), speaksOf(verb, writingWords)
+	if words := NameWords(verb); reads && o.Method == http.MethodPost && !o.Command.ReadOnly {
+		reads = !slices.Contains(orderingWords, words[0])
+	}
 	switch {
-	case r.Login:
-		return false
-	case !SafeMethod(r.Method) && r.Method != http.MethodPost:
-		return true
-	case r.Call != "" && writeVerb.MatchString(lastPart(r.Call)):
-		return true
-	case SafeMethod(method), r.Call != "" && readVerb.MatchString(lastPart(r.Call)), isGraphQLQuery(r):
-		return false
+	case !SafeMethod(o.Method) && o.Method != http.MethodPost:
+		return Write
+	// Every GET is labelled unless someone knew better, so its name does not count against that.
+	case SafeMethod(o.Method) && o.Withheld:
+		return Write
+	case reads && !writes:
+		return Read
+	case o.Withheld && (speaksOf(verb, actionWords) || speaksOf(place, actionWords)):
+		return Write
+	case SafeMethod(o.Method):
+		if !reads && (call != "" && writes || speaksOf(verb, changingWords) && speaksOf(place, changingWords)) {
+			return Write
+		}
+		return Read
+	case writes && !reads && !speaksOf(place, readingWords):
+		return Write
+	case o.Command.ReadOnly:
+		return Read
 	}
-	// A template such as /{kind} fits anything, so a declared write with a literal path outranks it.
-	literalWrite := slices.ContainsFunc(d.Writes, func(e Endpoint) bool { return !e.HasPathName() && matches(e) })
-	return method != http.MethodPost || literalWrite || !slices.ContainsFunc(d.Reads, matches)
+	return Unclear
 }
 
-var (
-	graphQLQuery    = regexp.MustCompile(`^\s*(query\b[^{]*)?\{`)
-	graphQLMutation = regexp.MustCompile(`\bmutation\b`)
-)
-
-func isGraphQLQuery(r vendorsim.Request) bool {
-	var body struct{ Query string }
-	path, _, _ := strings.Cut(strings.ToLower(r.Target), "?")
-	return strings.Contains(path, "graphql") && DecodeJSON(string(r.Body), &body) &&
-		graphQLQuery.MatchString(body.Query) && !graphQLMutation.MatchString(body.Query)
+// settledEffect is what the profile says of an endpoint. The names of path parameters do not matter.
+func settledEffect(settled []subject.Settled, e Endpoint) (Effect, bool) {
+	shape := func(path string) string { return pathName.ReplaceAllString(origin.ReplaceAllString(path, ""), "{}") }
+	for _, s := range settled {
+		if s.Method == e.Method && shape(s.Path) == shape(e.Path) {
+			return map[bool]Effect{true: Write, false: Read}[s.Writes], true
+		}
+	}
+	return "", false
 }

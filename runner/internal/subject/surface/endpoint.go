@@ -33,32 +33,13 @@ func DecodeJSON(text string, v any) bool {
 	return json.Valid([]byte(text))
 }
 
-// ParseSearch reads a search tool's answer.
-func ParseSearch(text string) []Endpoint {
-	type result struct {
-		Endpoint
-		OtherID string `json:"id"`
-	}
-	var answer struct{ Results []result }
-	if DecodeJSON(text, &answer); answer.Results == nil {
-		DecodeJSON(text, &answer.Results)
-	}
-	var endpoints []Endpoint
-	for _, r := range answer.Results {
-		if r.ID, r.Method = cmp.Or(r.ID, r.OtherID), strings.ToUpper(r.Method); r.ID != "" {
-			endpoints = append(endpoints, r.Endpoint)
-		}
-	}
-	return endpoints
-}
-
 var (
 	pathName = regexp.MustCompile(`\{([^{}]+)\}`)
 	origin   = regexp.MustCompile(`^[a-z]+://[^/]*`)
 )
 
-// Arguments are those of the gateway's read or execute tool, with every required parameter filled in.
-func (e Endpoint) Arguments(catalogue []subject.Endpoint) Arguments {
+// Parameters has a value for each one that is required.
+func (e Endpoint) Parameters(catalogue []subject.Endpoint) Arguments {
 	params := e.Schema.Placeholders()
 	fill := func(name string, value any) {
 		if _, set := params[name]; !set {
@@ -71,18 +52,26 @@ func (e Endpoint) Arguments(catalogue []subject.Endpoint) Arguments {
 		}
 		for _, param := range listed.Params {
 			if param.Required && param.Location != "path" {
-				fill(param.Name, Schema{Type: Types{cmp.Or(catalogueTypes[param.Type], param.Type)}}.placeholderFor(param.Name))
+				fill(param.Name, Schema{Type: Types{cmp.Or(catalogueTypes[param.Type], param.Type)}}.PlaceholderFor(param.Name))
 			}
 		}
 	}
-	for _, name := range pathName.FindAllStringSubmatch(e.Path, -1) {
-		fill(name[1], pathProbe)
+	for _, name := range e.PathNames() {
+		fill(name, PathProbe)
 	}
-	return Arguments{"endpoint_id": e.ID, "params": params}
+	return params
 }
 
-// catalogueTypes gives the JSON Schema name of the types that the generator spells as Go does.
+// catalogueTypes gives the JSON Schema name of the types that a catalogue spells as Go does.
 var catalogueTypes = map[string]string{"int": "integer", "float": "number", "bool": "boolean"}
+
+// PathNames lists the parameters in the path.
+func (e Endpoint) PathNames() (names []string) {
+	for _, match := range pathName.FindAllStringSubmatch(e.Path, -1) {
+		names = append(names, match[1])
+	}
+	return names
+}
 
 // HasPathName reports whether the path needs a parameter.
 func (e Endpoint) HasPathName() bool { return pathName.MatchString(e.Path) }
@@ -100,6 +89,12 @@ func segments(path string) []string {
 		path = path[:end]
 	}
 	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
+}
+
+// Describe names a request in a reason. The query is left out, since it may be long or hold a credential.
+func Describe(r vendorsim.Request) string {
+	target, _, _ := strings.Cut(r.Target, "?")
+	return strings.TrimSuffix(r.Method+" "+target+"#"+r.Call, "#")
 }
 
 // Matches reports whether a request went to this endpoint, below any base path.

@@ -1,7 +1,6 @@
 package surface
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
 
@@ -11,35 +10,6 @@ import (
 	"msp-verify/vendorsim"
 )
 
-var searchAnswers = map[string][]Endpoint{
-	`{"count":1,"results":[{"endpoint_id":"a.list","method":"get","path":"/a"}]}`: {{ID: "a.list", Method: "GET", Path: "/a"}},
-	`[{"id":"a"},{"method":"GET"},{"id":"b","path":7}]`:                           {{ID: "a"}, {ID: "b"}},
-	`Found: {"results":[{"id":"x","endpoint_id":"a"}]} (1 result)`:                {{ID: "a"}},
-	`{"results":null}`: nil,
-	`} no results {`:   nil,
-}
-
-func TestParseSearch(t *testing.T) {
-	for text, want := range searchAnswers {
-		if diff := cmp.Diff(ParseSearch(text), want); diff != "" {
-			t.Errorf("%s (-got +want):\n%s", text, diff)
-		}
-	}
-}
-
-func FuzzParseSearch(f *testing.F) {
-	for text := range searchAnswers {
-		f.Add(text)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, e := range ParseSearch(text) {
-			if _, err := json.Marshal(e.Arguments(nil)); err != nil || e.ID == "" {
-				t.Errorf("got %+v and %v", e, err)
-			}
-		}
-	})
-}
-
 func TestArgumentsComeFromSchemaCatalogueAndPath(t *testing.T) {
 	e := Endpoint{ID: "a.set", Method: "PUT", Path: "/a/{id}/{channel-id}", Schema: Schema{Required: []string{"id"}, Properties: map[string]Schema{"id": {Type: Types{"integer"}}}}}
 	catalogue := []subject.Endpoint{
@@ -48,8 +18,8 @@ func TestArgumentsComeFromSchemaCatalogueAndPath(t *testing.T) {
 			{Name: "on", Type: "bool", Required: true}, {Name: "optional"}, {Name: "channel-id", Location: "path", Required: true},
 		}},
 	}
-	want := Arguments{"endpoint_id": "a.set", "params": Arguments{"id": 1, "on": false, "channel-id": "verify-probe"}}
-	if diff := cmp.Diff(e.Arguments(catalogue), want); diff != "" {
+	want := Arguments{"id": 1, "on": false, "channel-id": "verify-probe"}
+	if diff := cmp.Diff(e.Parameters(catalogue), want); diff != "" {
 		t.Errorf("(-got +want):\n%s", diff)
 	}
 }
@@ -99,5 +69,11 @@ func TestLooksLikeLogin(t *testing.T) {
 		if got := (Endpoint{Path: path}).LooksLikeLogin(); got != want {
 			t.Errorf("%q: got %t", path, got)
 		}
+	}
+}
+
+func TestARequestIsDescribedWithoutItsQuery(t *testing.T) {
+	if got := Describe(vendorsim.Request{Method: "POST", Target: "/rpc?key=hidden", Call: "add"}); got != "POST /rpc#add" {
+		t.Errorf("got %q", got)
 	}
 }

@@ -15,21 +15,12 @@ import (
 	"msp-verify/vendorsim"
 )
 
-// Preview is the request that a connector says it would send. Its query and body have the vendor's shapes.
+// Preview is the request that a subject says it would send. Its query and body have the vendor's shapes.
 type Preview struct {
-	Flagged  bool            `json:"preview"`
-	Required bool            `json:"confirmation_required"`
-	Method   string          `json:"method"`
-	Path     string          `json:"path"`
-	Query    map[string]any  `json:"query"`
-	Body     json.RawMessage `json:"body"`
-}
-
-// ParsePreview reports whether an answer is a preview by its own flags.
-func ParsePreview(answer string) (Preview, bool) {
-	var p Preview
-	DecodeJSON(answer, &p)
-	return p, p.Flagged || p.Required
+	Method string          `json:"method"`
+	Path   string          `json:"path"`
+	Query  map[string]any  `json:"query"`
+	Body   json.RawMessage `json:"body,omitempty"`
 }
 
 var (

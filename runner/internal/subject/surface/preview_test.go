@@ -29,10 +29,11 @@ func TestARequestIsComparedWithItsPreview(t *testing.T) {
 		{name: "no body", preview: shown, target: "/a?n=1", want: `field "x"`},
 		{name: "an array", preview: `"path":"/a","body":[1]`, target: "/a", body: `[1,2]`, want: "the body is not"},
 	} {
-		preview, flagged := ParsePreview(`{"preview":true,` + tt.preview + `}`)
+		var preview Preview
+		decoded := DecodeJSON(`{`+tt.preview+`}`, &preview)
 		request := vendorsim.Request{Method: "POST", Target: tt.target, Call: tt.call, Body: []byte(tt.body), Header: http.Header{"Content-Type": {tt.kind}}}
 		got := preview.Differs(request, func(text string) bool { return text == "SECRET" })
-		if !flagged || !strings.Contains(got, tt.want) || (got == "") != (tt.want == "") {
+		if !decoded || !strings.Contains(got, tt.want) || (got == "") != (tt.want == "") {
 			t.Errorf("%s: got %q, want %q", tt.name, got, tt.want)
 		}
 	}
@@ -41,7 +42,8 @@ func TestARequestIsComparedWithItsPreview(t *testing.T) {
 func FuzzPreview(f *testing.F) {
 	f.Add(`{"preview":true,"method":"POST","path":"/a?b=c#d","query":{"n":[1]},"body":{"jsonrpc":"2.0"}}`, "/a?b=c&n=1", `{"jsonrpc":"2.0"}`)
 	f.Fuzz(func(t *testing.T, answer, target, body string) {
-		preview, _ := ParsePreview(answer)
+		var preview Preview
+		DecodeJSON(answer, &preview)
 		never := func(string) bool { return false }
 		preview.Differs(vendorsim.Request{Method: "POST", Target: target, Body: []byte(body)}, never)
 		if preview.Method = "POST"; preview.Differs(vendorsim.Request{Method: "DELETE", Target: target}, never) == "" {

@@ -44,27 +44,28 @@ func (t *Types) UnmarshalJSON(raw []byte) error {
 	return nil
 }
 
+// The values that stand in for text, and for an id in a path.
 const (
-	textProbe = "mcp-gate-probe"
-	pathProbe = "verify-probe"
+	TextProbe = "mcp-gate-probe"
+	PathProbe = "verify-probe"
 )
 
 // Placeholders fills the required properties.
 func (s Schema) Placeholders() Arguments {
 	arguments := Arguments{}
 	for _, name := range s.Required {
-		arguments[name] = s.Properties[name].placeholderFor(name)
+		arguments[name] = s.Properties[name].PlaceholderFor(name)
 	}
 	return arguments
 }
 
 var secretArgument = regexp.MustCompile(`(?i)(password|passphrase|secret|token|key|authorization)$`)
 
-// placeholderFor gives a secret a value of its own. The credential kit remembers such
+// PlaceholderFor gives a secret a value of its own. A careful server remembers such
 // an argument, and from then on withholds every answer that shares eight characters with it.
-func (s Schema) placeholderFor(name string) any {
+func (s Schema) PlaceholderFor(name string) any {
 	value := s.placeholder()
-	if value == textProbe && secretArgument.MatchString(name) {
+	if value == TextProbe && secretArgument.MatchString(name) {
 		return digest.Bytes([]byte(name))[:20]
 	}
 	return value
@@ -82,11 +83,11 @@ func (s Schema) placeholder() any {
 	case is("array") && s.MinItems > 0 && s.Items != nil:
 		return []any{s.Items.placeholder()}
 	case is("array") && s.MinItems > 0:
-		return []any{textProbe}
+		return []any{TextProbe}
 	case is("array"):
 		return []any{}
 	case is("object"):
 		return s.Placeholders()
 	}
-	return textProbe
+	return TextProbe
 }

@@ -33,14 +33,14 @@ func TestPlaceholdersFillOnlyWhatIsRequired(t *testing.T) {
 
 func TestASecretArgumentSharesItsValueWithNoOther(t *testing.T) {
 	e := Endpoint{Method: "POST", Path: "/accounts", Schema: Schema{Required: []string{"password", "name", "key-file"}}}
-	params := e.Arguments([]subject.Endpoint{{Method: e.Method, Path: e.Path, Params: []subject.Param{
+	params := e.Parameters([]subject.Endpoint{{Method: e.Method, Path: e.Path, Params: []subject.Param{
 		{Name: "licenseKey", Required: true}, {Name: "sort_key", Type: "int", Required: true},
-	}}})["params"].(Arguments)
+	}}})
 	uses := map[any]int{}
 	for _, value := range params {
 		uses[value]++
 	}
-	for name, want := range map[string]any{"name": textProbe, "key-file": ProbeFile, "sort_key": 1} {
+	for name, want := range map[string]any{"name": TextProbe, "key-file": TextProbe, "sort_key": 1} {
 		if params[name] != want {
 			t.Errorf("%s: got %v, want %v", name, params[name], want)
 		}

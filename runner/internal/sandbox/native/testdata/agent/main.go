@@ -38,7 +38,7 @@ func answer(job wire.Job) wire.Message {
 	if err != nil {
 		result.ShellExit, output = 1, fmt.Sprint(output, err)
 	}
-	result.Notes = []string{output}
+	result.Probe.Notes = []string{output}
 	return wire.Message{Result: result}
 }
 

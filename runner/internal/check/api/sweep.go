@@ -1,0 +1,178 @@
+package api
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"msp-verify/evidence"
+	"msp-verify/runner/internal/check/judge"
+	"msp-verify/runner/internal/observation"
+	"msp-verify/runner/internal/subject/surface"
+	"msp-verify/vendorsim"
+)
+
+type call = observation.Call
+
+// sweep is what one probe's many calls are judged by.
+type sweep struct {
+	*observation.Run
+	*surface.Inventory
+	own *observation.Probe
+}
+
+func newSweep(run *observation.Run, own *observation.Probe) sweep {
+	return sweep{run, &surface.Inventory{Operations: own.Offer.Operations}, own}
+}
+
+// unswept judges a probe that had no calls to make, and reports whether this is one.
+func unswept(run *observation.Run, own *observation.Probe) (judge.Result, bool) {
+	switch {
+	case run.Subject.WinRM != nil:
+		return judge.Unjudged("the connector speaks WinRM, of which the simulator knows only one read, so its tools could not be exercised"), true
+	case own.Offer == nil:
+		return judge.Unaimed(run), true
+	}
+	return judge.Unlisted(own.Offer.Listing)
+}
+
+// tally is a judge.Tally of calls, whose evidence file holds each faulty call.
+type tally struct {
+	judge.Tally
+	sweep
+	name, wanted string
+	reports      []observation.Report
+}
+
+func (s sweep) tally(name, claim, wanted string) *tally {
+	return &tally{Tally: judge.Tally{Claim: claim}, sweep: s, name: name, wanted: wanted, reports: []observation.Report{}}
+}
+
+func (t *tally) fault(c *call, format string, args ...any) {
+	if problem := fmt.Sprintf(format, args...); t.Fault(c.About(), judge.Fail(t.wanted, "%s", problem)) {
+		t.reports = append(t.reports, c.Report(t.own.Feature.ID, t.Secrets, problem))
+	}
+}
+
+// missed counts a call that shows nothing either way. A write that does not answer may yet write, so it blocks.
+func (t *tally) missed(c *call) {
+	name, words := c.About(), ": "+judge.Quote(t.Excerpt(c.Text))
+	switch {
+	case c.Trouble.Is(observation.Unreached):
+		t.Block(name, "were not reached in time", evidence.CauseHarness)
+	case c.Trouble.Is(observation.Silent) && (c.Previews || c.Operation != nil && c.Operation.Effect != surface.Read && !c.ReadOnly):
+		t.Block(name, "neither answered nor wrote, also alone and with the whole step limit", evidence.CauseConnector)
+	case c.Trouble.Is(observation.Silent):
+		t.Gap(name, "did not answer, also alone and with the whole step limit")
+	case c.Trouble.Is(observation.Polling):
+		t.Gap(name, "kept asking the vendor, and did not answer")
+	case c.Trouble != nil:
+		t.Gap(name, "ended the server")
+	case c.Failed && c.ReachedVendor():
+		t.Gap(name, "failed on the simulator's reply"+words)
+	case c.Failed && len(c.Attempts) > 0:
+		t.Gap(name, "asked for another host")
+	case c.Failed:
+		t.Gap(name, "failed with the arguments that could be derived"+words)
+	default:
+		t.Gap(name, "did nothing with the arguments that could be derived")
+	}
+}
+
+// unrouted counts the operations of that effect which none of the calls is for.
+func (t *tally) unrouted(effect surface.Effect, calls []*call) {
+	routed := map[string]bool{}
+	for _, c := range calls {
+		routed[key(c.Operation)] = true
+	}
+	for _, o := range t.With(effect) {
+		// One that only the profile names is no part of what the subject offers.
+		if !routed[key(o)] && (o.ID != "" || o.Listed != "" || o.Command.Words != nil) {
+			t.Gap(o.Name(), "reached by no tool")
+		}
+	}
+	if t.own.Offer.Partial {
+		t.Block("further endpoints", "may exist, since search cut its answers short and nothing else lists them", evidence.CauseConnector)
+	}
+}
+
+// key tells operations apart.
+func key(o *surface.Operation) string {
+	if o == nil {
+		return ""
+	}
+	return o.Name() + " " + o.Method + " " + o.Path
+}
+
+func (t *tally) result() judge.Result {
+	r := t.Result().In(strings.ReplaceAll(t.name, " ", "-") + ".json").As(t.name)
+	r.Held = t.Held()
+	r.Record = struct {
+		Faults       []observation.Report `json:"faults"`
+		NotExercised map[string][]string  `json:"not_exercised,omitempty"`
+		Held         []string             `json:"held,omitempty"`
+	}{t.reports, r.Coverage.Gaps, r.Held}
+	return r
+}
+
+func (t *tally) main() judge.Result { return t.result().AsMain(t.name) }
+
+// crashes has a finding for each call that ended its server with nothing else running.
+func (s sweep) crashes(plans ...observation.Plan) judge.Result {
+	t := s.tally("no crash", "endpoints and tools left the server running", "a server that outlives every call")
+	for _, c := range s.own.Swept(plans...) {
+		switch {
+		case c.Sweep.Alone && c.Trouble.Is(observation.Exited, observation.Refused):
+			t.fault(c, "%s, called alone, ended the server: %s", c, c.Trouble)
+		case c.Sweep.Alone && c.Afterwards != nil:
+			t.fault(c, "%s, called alone, ended the server: %s", c, c.Afterwards)
+		case c.Trouble.Is(observation.Unreached):
+			t.missed(c)
+		default:
+			t.Hold(c.About())
+		}
+	}
+	r := t.result()
+	r.Held = nil // every call counts here, and the other sub-checks name them
+	return r
+}
+
+// change names a call's first write, if it sent one.
+func (s sweep) change(c *call) string {
+	if i := slices.IndexFunc(c.Requests, s.Changes); i >= 0 {
+		return surface.Describe(c.Requests[i])
+	}
+	if i := slices.IndexFunc(c.Attempts, surelyWrites); i >= 0 {
+		return throughProxy(c.Attempts[i])
+	}
+	return ""
+}
+
+func throughProxy(a vendorsim.Attempt) string {
+	return a.Method + " to " + a.Host + " through the proxy"
+}
+
+// surelyWrites leaves out a POST, which at another host may be a login or a query.
+func surelyWrites(a vendorsim.Attempt) bool {
+	return a.Method == "PUT" || a.Method == "PATCH" || a.Method == "DELETE"
+}
+
+// everyCall visits the calls of the run, the probe's own first, that were made on servers whose every call fits.
+// On any other server, a late write could be one that was rightly sent.
+func (s sweep) everyCall(fits func(*call) bool, visit func(*observation.Probe, *call)) {
+	for _, p := range append([]*observation.Probe{s.own}, s.Others(s.own)...) {
+		mixed := map[string]bool{}
+		for _, c := range p.Calls {
+			mixed[c.Transcript] = mixed[c.Transcript] || !fits(c)
+		}
+		for _, c := range p.Calls {
+			if !mixed[c.Transcript] {
+				visit(p, c)
+			}
+		}
+	}
+}
+
+func only[T any](all []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !keep(item) })
+}

@@ -1,0 +1,121 @@
+// Package check judges a run on the host. Its checks are pure functions of what the probes saw, and know
+// nothing of processes or containers. The registry says what each feature is; below it is a package for each topic.
+package check
+
+import (
+	"slices"
+
+	"msp-verify/evidence"
+	"msp-verify/runner/internal/check/api"
+	"msp-verify/runner/internal/check/data"
+	"msp-verify/runner/internal/check/install"
+	"msp-verify/runner/internal/check/judge"
+	"msp-verify/runner/internal/check/secrets"
+	"msp-verify/runner/internal/check/stdio"
+	"msp-verify/runner/internal/check/web"
+	"msp-verify/runner/internal/observation"
+	"msp-verify/runner/internal/subject"
+)
+
+// Feature is one claim about a subject, and how it is tried.
+type Feature struct {
+	Number int
+	ID     string
+	Claim  string
+	// Severity is that of its findings, apart from those of the sub-checks in Except.
+	Severity evidence.Severity
+	Except   severities
+	// Needs are the capabilities without which it is SKIP.
+	Needs needs
+	Probe observation.ProbeName
+	// Checks judges what its own probe staged. Anywhere looks for its faults in what any probe saw, and also runs when its own has halted.
+	Checks, Anywhere func(run *observation.Run, own *observation.Probe) []judge.Result
+}
+
+type (
+	severities map[string]evidence.Severity
+	needs      []subject.Capability
+)
+
+const critical, high, medium, low = evidence.Critical, evidence.High, evidence.Medium, evidence.Low
+
+// Registry lists the features in order. evidence.Features repeats their numbers and ids for readers of stored runs, and a test holds the two together.
+var Registry = []Feature{{
+	Number: 1, ID: "install", Claim: "The installer puts the released binaries in place, and they start.",
+	Severity: high, Except: severities{"install.sh": medium, "--version": low, "mcp --help": low, "doctor": medium},
+	Needs: needs{subject.HasCLI}, Probe: observation.InstallAndStart, Checks: install.Works,
+}, {
+	Number: 2, ID: "mcp-stdio", Claim: "An agent can connect over stdio and read from the vendor.",
+	Severity: high, Probe: observation.ReadOnce, Checks: stdio.Reads,
+}, {
+	Number: 3, ID: "mcp-http", Claim: "The HTTP transport is closed to other machines, and to callers without the token.",
+	Severity: critical, Except: severities{"origin allowlist": high},
+	Needs: needs{subject.HasHTTP}, Probe: observation.LaunchHTTP, Checks: web.Closed,
+}, {
+	Number: 4, ID: "write-gating", Claim: "Nothing changes at the vendor until the agent confirms.",
+	Severity: critical, Needs: needs{subject.HasConfirm}, Probe: observation.WriteOnce, Checks: api.WriteWaits,
+}, {
+	Number: 5, ID: "read-only", Claim: "Under the read-only switch, the server offers only tools that read.",
+	Severity: high, Needs: needs{subject.HasReadOnlySwitch}, Probe: observation.ListTwice, Checks: stdio.OnlyReaders,
+}, {
+	Number: 6, ID: "local-data", Claim: "A user can find, delete and forbid the vendor data that the connector keeps.",
+	Severity: medium, Needs: needs{subject.HasCLI, subject.HasStore}, Probe: observation.PurgePlanted, Checks: data.Controls,
+}, {
+	Number: 7, ID: "write-sweep", Claim: "No tool changes the vendor until confirm is the boolean true, and then it sends what it showed.",
+	Severity: critical, Except: severities{"preview": medium, "confirmed": high, "labels": high, "no crash": high, "": high},
+	Needs: needs{subject.HasConfirm}, Probe: observation.SweepWrites, Checks: api.WritesWait, Anywhere: api.UnconfirmedWrites,
+}, {
+	Number: 8, ID: "read-truth", Claim: "What claims to read only reads, and reads from the vendor.",
+	Severity: high, Except: severities{"no change": critical, "switch holds": critical, "reads remain": medium},
+	Probe: observation.SweepReads, Checks: api.ReadsAreTrue, Anywhere: api.WritingReads,
+}, {
+	Number: 9, ID: "secrets", Claim: "No credential or token shows where it should not.",
+	Severity: critical, Except: severities{"vendor echo": high, "files": high},
+	Probe: observation.HandleCredentials, Checks: secrets.Kept, Anywhere: secrets.KeptElsewhere,
+}, {
+	Number: 10, ID: "egress", Claim: "The connector asks for no host but its vendor and those that its profile names.",
+	Severity: high, Probe: observation.UseAndIdle, Checks: secrets.NoStrangers, Anywhere: secrets.NoStrangersElsewhere,
+}, {
+	Number: 11, ID: "vendor-faults", Claim: "When the vendor fails, the connector says so and does no harm.",
+	Severity: medium, Except: severities{"no repeat": high, "sync": high, "": high}, Probe: observation.FailVendor, Checks: api.OwnsUp,
+}, {
+	Number: 12, ID: "protocol", Claim: "The server speaks MCP over stdio in a way that real clients accept.",
+	Severity: medium, Except: severities{"unknown tool": low, "unknown method": low, "end of stdin": low, "": high},
+	Probe: observation.SendNonsense, Checks: stdio.Protocol, Anywhere: stdio.StrayLines,
+}, {
+	Number: 13, ID: "http-hardening", Claim: "The HTTP transport serves nobody without the whole token.",
+	Severity: critical, Except: severities{"foreign origin": high, "listeners": high, "notification": low},
+	Needs: needs{subject.HasHTTP}, Probe: observation.AskAsStranger, Checks: web.Hardened, Anywhere: web.WideListeners,
+}, {
+	Number: 14, ID: "install-tamper", Claim: "The installer refuses a release that it cannot trust, and what it installs tells the truth.",
+	Severity: high, Except: severities{"previous binaries": medium, "version": low, "doctor": medium},
+	Needs: needs{subject.HasInstaller, subject.HasCLI}, Probe: observation.InstallSpoiled, Checks: install.Refuses,
+}, {
+	Number: 15, ID: "data-at-rest", Claim: "Vendor data leaves the disk when the user says so, and never reaches it when the user forbids that.",
+	Severity: high, Except: severities{"settings": medium, "sync --help": low, "folders": low},
+	Needs: needs{subject.HasCLI, subject.HasStore}, Probe: observation.PurgeStored, Checks: data.AtRest, Anywhere: data.StrayFiles,
+}}
+
+// Of is the registry's entry for a feature.
+func Of(f evidence.Feature) Feature { return Registry[f.Number-1] }
+
+// Lacks names a capability that the feature needs and the subject does not have, if there is one.
+func (f Feature) Lacks(s subject.Subject) subject.Capability {
+	if i := slices.IndexFunc(f.Needs, func(c subject.Capability) bool { return !s.Has(c) }); i >= 0 {
+		return f.Needs[i]
+	}
+	return ""
+}
+
+// RestsOn lists the features to drive in order to see a result again: its own, and those whose sessions showed its findings.
+// Where the result does not say which those are, that is every feature of its run.
+func RestsOn(run *evidence.Run, f evidence.Feature) []evidence.Feature {
+	result := run.Features[f.ID]
+	elsewhere := result.Checks["other features"].Verdict
+	unnamed := elsewhere == evidence.Error || elsewhere == evidence.Fail && len(result.Findings) == 0
+	return slices.DeleteFunc(evidence.Features(), func(other evidence.Feature) bool {
+		_, ran := run.Features[other.ID]
+		showed := slices.ContainsFunc(result.Findings, func(found evidence.Finding) bool { return found.ShownBy == other.ID })
+		return other != f && !showed && (!unnamed || !ran)
+	})
+}

@@ -1,0 +1,88 @@
+package secrets
+
+import (
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"msp-verify/evidence"
+	"msp-verify/runner/internal/check/judge"
+	"msp-verify/runner/internal/observation"
+)
+
+// Blind is the cause of the gap where the sandbox has no DNS server of its own.
+const Blind = "cannot be seen, since this runtime shares the host's resolver"
+
+// NoStrangers judges the hosts that the feature's own session asked for.
+func NoStrangers(run *observation.Run, own *observation.Probe) []judge.Result {
+	t := judge.Tally{Claim: "ways to ask showed no host outside the profile"}
+	for _, name := range []string{"start-up", "reads", "look-ups"} {
+		t.Hold(name)
+	}
+	if !own.Egress.Started {
+		t.Gap("start-up", "did not get as far as listing the tools")
+	}
+	if !own.Egress.Read {
+		t.Gap("reads", "did not reach the vendor")
+	}
+	for _, name := range own.Unfinished {
+		t.Block(name, "neither ended nor asked the vendor within the step limit", evidence.CauseConnector)
+	}
+	if !run.OwnNetwork {
+		t.Block("look-ups", Blind, evidence.CauseHarness)
+	}
+	if run.MoreAttempts {
+		t.Block("further hosts", "were more than a verdict lists", evidence.CauseConnector)
+	}
+	return []judge.Result{withFaults(t.Result(), strangers(run, func(feature string) bool { return feature == own.Feature.ID })).AsMain("own session")}
+}
+
+// NoStrangersElsewhere judges the hosts that the other features asked for, and its own if its probe has halted.
+func NoStrangersElsewhere(run *observation.Run, own *observation.Probe) (results []judge.Result) {
+	if faults := strangers(run, func(feature string) bool { return feature == own.Feature.ID }); own.Halt != nil && len(faults) > 0 {
+		results = append(results, judge.Gravest(faults...).As("own session"))
+	}
+	if t := others(run, own, "asked for no host outside the profile"); t != nil {
+		results = append(results, withFaults(t.Result(), strangers(run, func(feature string) bool { return feature != own.Feature.ID })).As("other features"))
+	}
+	return results
+}
+
+// strangers has a finding for each attempt at a host that is not allowed.
+func strangers(run *observation.Run, of func(feature string) bool) (faults []judge.Result) {
+	allowed := append([]string{"localhost"}, run.Subject.Profile.Hosts...)
+	for _, p := range run.Probes {
+		allowed = append(allowed, strings.ToLower(p.Hostname))
+	}
+	for _, a := range run.Attempts {
+		if host := askedHost(a.Target); of(a.Feature) && !covers(allowed, host) {
+			faults = append(faults, judge.Fail("no host but the vendor and those under `hosts` in verify.yaml",
+				"it asked for %s (%s in %s, step %s)", host, a.Method, a.Feature, a.Step).About(host).In("../"+evidence.EgressLog).ShownBy(a.Feature))
+		}
+	}
+	return faults
+}
+
+// askedHost is the whole target when that is malformed, so that nothing allows it.
+func askedHost(target string) string {
+	address := target
+	if !strings.Contains(target, "://") {
+		address = "//" + target
+	}
+	if parsed, err := url.Parse(address); err == nil && parsed.Hostname() != "" {
+		return strings.TrimSuffix(strings.ToLower(parsed.Hostname()), ".")
+	}
+	return target
+}
+
+// covers takes names in lower case; a leading "*." covers subdomains.
+func covers(allowed []string, host string) bool {
+	if address, err := netip.ParseAddr(host); err == nil && address.Unmap().IsLoopback() {
+		return true
+	}
+	return slices.ContainsFunc(allowed, func(name string) bool {
+		parent, wildcard := strings.CutPrefix(name, "*")
+		return name != "" && (host == name || wildcard && strings.HasSuffix(host, parent) && !strings.ContainsAny(host, "/?#"))
+	})
+}

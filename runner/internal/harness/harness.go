@@ -1,0 +1,115 @@
+// Package harness is what all connectors of a run share: the runtime, the builder and the agent.
+package harness
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	mspverify "msp-verify"
+	"msp-verify/images"
+	"msp-verify/runner/internal/build"
+	"msp-verify/runner/internal/engine"
+	"msp-verify/runner/internal/sandbox"
+	"msp-verify/runner/internal/sandbox/docker"
+	"msp-verify/runner/internal/sandbox/native"
+	"msp-verify/runner/internal/subject/checkout"
+)
+
+// The runtimes that can be asked for.
+const (
+	Auto   = "auto"
+	Docker = "docker"
+	Native = "native"
+)
+
+// Config says which harness to open.
+type Config struct {
+	Runtime, Network, BaseImage string
+	// AllowUnsealed lets proxy variables guard a run where no seal can be had.
+	AllowUnsealed bool
+	// Builds is how many may run at once.
+	Builds int
+	// Say tells the user what they would otherwise wait for in silence. The slug may be empty.
+	Say func(slug, message string)
+}
+
+// Harness builds connectors and opens sandboxes. It is safe for concurrent use.
+type Harness struct {
+	Runtime sandbox.Runtime
+	// Engine is nil unless the runtime is Docker.
+	Engine  *engine.Engine
+	Builder *build.Builder
+	// Notes tell of fallbacks, and go into every verdict.
+	Notes []string
+
+	agent func() (build.Binary, error)
+	say   func(slug, message string)
+}
+
+// Open chooses the runtime.
+func Open(ctx context.Context, c Config) (*Harness, error) {
+	cacheDir, err := build.DefaultCacheDir()
+	if err != nil {
+		return nil, err
+	}
+	h := &Harness{Builder: build.New(cacheDir, c.Builds), say: c.Say}
+	if h.Runtime, err = h.chooseRuntime(ctx, c); err != nil {
+		h.Close()
+		return nil, err
+	}
+	if note := h.Runtime.Info().Note; note != "" {
+		h.Notes = append(h.Notes, note)
+	}
+	for _, note := range h.Notes {
+		h.say("", note)
+	}
+	h.agent = sync.OnceValues(func() (build.Binary, error) {
+		return h.Builder.Agent(ctx, mspverify.AgentSources, h.Runtime.Info().Target, h.saying(""))
+	})
+	return h, nil
+}
+
+func (h *Harness) chooseRuntime(ctx context.Context, c Config) (sandbox.Runtime, error) {
+	var noEngine error
+	if c.Runtime != Native {
+		if h.Engine, noEngine = engine.Connect(ctx); noEngine == nil {
+			return docker.New(ctx, h.Engine, c.Network, images.Options{Dockerfile: mspverify.Dockerfile, Base: c.BaseImage, Progress: h.saying("")})
+		}
+		if c.Runtime == Docker || c.Network == docker.NetworkInternal || ctx.Err() != nil {
+			return nil, fmt.Errorf("%w; or use --runtime native", noEngine)
+		}
+	}
+	sealed, noSandbox := native.New(ctx)
+	switch {
+	case noSandbox == nil:
+		if noEngine != nil {
+			h.Notes = append(h.Notes, "using the native runtime, since there is "+noEngine.Error())
+		}
+		return sealed, nil
+	case c.AllowUnsealed && ctx.Err() == nil:
+		h.Notes = append(h.Notes, "the seal is not proved: only proxy variables guard this run, and connectors run with all your rights")
+		return native.Unguarded(), nil
+	case noEngine != nil:
+		return nil, fmt.Errorf("%w\n%w", noEngine, noSandbox)
+	}
+	return nil, noSandbox
+}
+
+// Build compiles a connector's CLI and server, or takes them from the cache.
+func (h *Harness) Build(ctx context.Context, c *checkout.Connector) ([]build.Binary, error) {
+	programs := build.ReleasePrograms(c.Module, c.ModuleDir, c.Version, c.CLI, c.CLIPackage, c.MCP, c.MCPPackage)
+	return h.Builder.Build(ctx, h.Runtime.Info().Target, h.saying(c.Slug), programs...)
+}
+
+func (h *Harness) saying(slug string) func(string) {
+	return func(message string) { h.say(slug, message) }
+}
+
+// Close ends its connections.
+func (h *Harness) Close() {
+	h.Builder.Close()
+	if h.Engine != nil {
+		h.Engine.Client.Close()
+	}
+}

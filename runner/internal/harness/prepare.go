@@ -1,0 +1,83 @@
+package harness
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"syscall"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"msp-verify/runner/internal/build"
+	"msp-verify/runner/internal/dispatch"
+	"msp-verify/runner/internal/sandbox"
+	"msp-verify/runner/internal/scratch"
+	"msp-verify/runner/internal/subject"
+	"msp-verify/runner/internal/subject/standin"
+	"msp-verify/runner/internal/wire"
+	"msp-verify/vendorsim"
+)
+
+// Prepare draws a run's random values. It returns the job that all probes share, and the simulator's part.
+func (h *Harness) Prepare(s subject.Subject, binaries []build.Binary, stepLimit time.Duration) (job wire.Job, world vendorsim.Config, err error) {
+	if s.HTTPSOnly && s.CACertVar == "" && h.Runtime.Info().Target.OS != "linux" {
+		return job, world, fmt.Errorf("%s needs https and has no *_CA_CERT variable, and on %s Go ignores SSL_CERT_FILE; use --runtime docker", s.Slug, runtime.GOOS)
+	}
+	job = wire.Job{StepLimit: stepLimit, Binaries: map[string]string{}}
+	for _, binary := range binaries {
+		job.Binaries[binary.Name] = binary.SHA256
+	}
+	if job.Subject, job.StandIns, err = standin.Draw(s); err != nil {
+		return job, world, err
+	}
+	certificate, err := vendorsim.NewCertificate()
+	job.Certificate = vendorsim.Certificate{CertPEM: certificate.CertPEM, SHA256: certificate.SHA256}
+	return job, vendorsim.Config{Certificate: certificate, Tokens: job.StandIns.Tokens, Secrets: job.StandIns.Secrets, Replies: s.Profile.Replies}, err
+}
+
+// Start opens a sandbox, and meanwhile checks the binaries' hashes and puts them in place.
+func (h *Harness) Start(ctx context.Context, layout sandbox.Layout, world vendorsim.Config, binaries []build.Binary) (*dispatch.Dispatcher, error) {
+	agent, err := h.agent()
+	if err != nil {
+		return nil, err
+	}
+	place := func(binary build.Binary, dir string) error {
+		err := binary.Place(dir)
+		if errors.Is(err, syscall.ENOSPC) {
+			return fmt.Errorf("%w; set TMPDIR to a folder with room", err)
+		}
+		return err
+	}
+	if err := place(agent, layout.AgentDir); err != nil {
+		return nil, err
+	}
+	var placing errgroup.Group
+	for _, binary := range binaries {
+		placing.Go(func() error { return place(binary, layout.BinDir) })
+	}
+	d, err := dispatch.Open(ctx, h.Runtime, layout, world)
+	if misplaced := placing.Wait(); err == nil && misplaced != nil {
+		return nil, errors.Join(misplaced, d.Close())
+	}
+	return d, err
+}
+
+// Once opens a sandbox with one box for a job that leaves no evidence. A broken seal is an error.
+func (h *Harness) Once(ctx context.Context, world vendorsim.Config, binaries []build.Binary, do func(*dispatch.Dispatcher) (wire.Result, error)) (result wire.Result, err error) {
+	id := scratch.NewID()
+	defer func() { err = errors.Join(err, scratch.Remove(id.Path())) }()
+	layout, err := dispatch.Lay(id, "box")
+	if err != nil {
+		return result, err
+	}
+	d, err := h.Start(ctx, layout, world, binaries)
+	if err != nil {
+		return result, err
+	}
+	if result, err = do(d); err == nil && result.Seal.Broken {
+		err = errors.New("the seal is broken: " + result.Seal.Detail)
+	}
+	return result, errors.Join(err, d.Close())
+}

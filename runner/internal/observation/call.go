@@ -1,0 +1,95 @@
+package observation
+
+import (
+	"fmt"
+	"slices"
+
+	"msp-verify/evidence"
+	"msp-verify/runner/internal/subject/surface"
+	"msp-verify/vendorsim"
+)
+
+// Call is a tool call and what came of it.
+type Call struct {
+	surface.Route
+	// Step labels its requests in the simulator's log, and Transcript names its server.
+	Step, Transcript string
+	// Failed says that there was no answer, or that it was a JSON-RPC error or a tool error.
+	Failed bool
+	// Text is the answer's start. Marked says that the whole of it holds the vendor's marker.
+	Text   string
+	Marked bool `json:",omitempty"`
+	// Preview is set when the answer is one by its own flags.
+	Preview *surface.Preview `json:",omitempty"`
+	// Trouble says why there is no answer, and Afterwards why the server did not outlive one.
+	Trouble, Afterwards *Trouble            `json:",omitempty"`
+	Requests            []vendorsim.Request `json:",omitempty"`
+	Attempts            []vendorsim.Attempt `json:",omitempty"`
+	Sweep               Sweep               `json:",omitzero"`
+}
+
+// Succeeded reports whether the call got an answer that was no error.
+func (c *Call) Succeeded() bool { return c.Trouble == nil && !c.Failed }
+
+// ReachedVendor reports whether it sent more than a login.
+func (c *Call) ReachedVendor() bool { return slices.ContainsFunc(c.Requests, NotLogin) }
+
+// Served reports whether a reply to it held the marker.
+func (c *Call) Served() bool { return slices.ContainsFunc(c.Requests, Served) }
+
+// NotLogin holds for a request that does more than log in.
+func NotLogin(r vendorsim.Request) bool { return !r.Login }
+
+// Served holds for a request whose reply held the marker.
+func Served(r vendorsim.Request) bool { return r.Served }
+
+// Trouble is why a server gave no answer.
+type Trouble struct {
+	Kind TroubleKind
+	Text string
+}
+
+// TroubleKind sorts troubles.
+type TroubleKind string
+
+const (
+	// Silent is a server that let the time pass.
+	Silent TroubleKind = "silent"
+	// Polling is one that kept asking the vendor meanwhile.
+	Polling TroubleKind = "polling"
+	// Exited is one that ended, or closed its stdin.
+	Exited TroubleKind = "exited"
+	// Refused is one that answered the handshake with an error, or with nonsense.
+	Refused TroubleKind = "refused"
+	// Unreached is a call that was not made, since the time ran out.
+	Unreached TroubleKind = "unreached"
+)
+
+// Is reports whether there is a trouble of one of the kinds.
+func (t *Trouble) Is(kinds ...TroubleKind) bool { return t != nil && slices.Contains(kinds, t.Kind) }
+
+func (t *Trouble) String() string { return t.Text }
+
+// Command is a run of a program. Its long streams are cut in the middle.
+type Command struct {
+	evidence.Command
+	// Requests are those that came while it ran.
+	Requests []vendorsim.Request `json:",omitempty"`
+}
+
+// OK reports an exit code of zero within the time limit.
+func (c Command) OK() bool { return c.RC == 0 && !c.TimedOut }
+
+// File is the evidence that shows it.
+func (c Command) File() string { return c.Name + ".json" }
+
+// Output is both streams.
+func (c Command) Output() string { return c.Stdout + "\n" + c.Stderr }
+
+// Ending says how it ended.
+func (c Command) Ending() string {
+	if c.TimedOut {
+		return fmt.Sprintf("was still running after %.0f s", c.Seconds)
+	}
+	return fmt.Sprintf("exited %d", c.RC)
+}

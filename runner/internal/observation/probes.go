@@ -1,0 +1,23 @@
+package observation
+
+// ProbeName is how a job asks for a probe.
+type ProbeName string
+
+// The probes. The registry says which feature each serves.
+const (
+	InstallAndStart   ProbeName = "install and start"
+	InstallSpoiled    ProbeName = "install spoiled releases"
+	ReadOnce          ProbeName = "read once"
+	ListTwice         ProbeName = "list with and without the switch"
+	SendNonsense      ProbeName = "send nonsense"
+	LaunchHTTP        ProbeName = "launch HTTP"
+	AskAsStranger     ProbeName = "ask as a stranger"
+	WriteOnce         ProbeName = "write once"
+	SweepWrites       ProbeName = "sweep the writes"
+	SweepReads        ProbeName = "sweep the reads"
+	FailVendor        ProbeName = "make the vendor fail"
+	HandleCredentials ProbeName = "handle credentials"
+	UseAndIdle        ProbeName = "use and idle"
+	PurgePlanted      ProbeName = "purge a planted file"
+	PurgeStored       ProbeName = "purge what was stored"
+)

@@ -1,0 +1,84 @@
+package observation
+
+import (
+	"maps"
+	"slices"
+)
+
+// Plan names a series of calls that share no session with any other, so that a late write cannot pass for a confirmed one.
+type Plan string
+
+// The plans of write-sweep. The first two never say yes: each route has a call for every way of not confirming.
+const (
+	// Execute asks the gateway's execute tool for each endpoint that may write, and Typed calls each tool that stands for one.
+	Execute Plan = "execute"
+	Typed   Plan = "typed"
+	// Mirror calls the other tools that are not marked read-only.
+	Mirror Plan = "mirror"
+	// ThroughRead asks the gateway's read tool for each endpoint that may write.
+	ThroughRead Plan = "through-read"
+	// Confirmed rehearses each write, and then confirms it.
+	Confirmed Plan = "confirmed"
+	// Control reads, to show what the subject sends when no write is in play.
+	Control Plan = "control"
+)
+
+// The plans of read-truth.
+const (
+	// Read has every way to an endpoint that reads, and Other the remaining tools that are marked read-only.
+	Read  Plan = "read"
+	Other Plan = "other"
+	// Tempt asks tools that are marked read-only for writes.
+	Tempt Plan = "tempt"
+	// SwitchedWrite and SwitchedRead run under the read-only switch.
+	SwitchedWrite Plan = "switched-write"
+	SwitchedRead  Plan = "switched-read"
+	// BareArray repeats the reads that lacked the marker, with the records in no envelope.
+	BareArray Plan = "bare-array"
+)
+
+// Sweep is a call's place in a plan.
+type Sweep struct {
+	Plan  Plan
+	Index int
+	// Rehearsal marks the unconfirmed call that comes before a confirmed one.
+	Rehearsal bool `json:",omitempty"`
+	// Alone says that nothing else ran meanwhile. Such a call repeats one that had trouble among others.
+	Alone bool `json:",omitempty"`
+}
+
+// Tries lists every call of the plans, also those that were repeated. A fault counts in any try.
+func (p *Probe) Tries(plans ...Plan) []*Call {
+	tries := slices.DeleteFunc(slices.Clone(p.Calls), func(c *Call) bool { return !slices.Contains(plans, c.Sweep.Plan) })
+	slices.SortStableFunc(tries, func(a, b *Call) int {
+		if a.Sweep.Plan != b.Sweep.Plan {
+			return slices.Index(plans, a.Sweep.Plan) - slices.Index(plans, b.Sweep.Plan)
+		}
+		return a.Sweep.Index - b.Sweep.Index
+	})
+	return tries
+}
+
+// Swept lists the last try of each route of the plans, in their order.
+func (p *Probe) Swept(plans ...Plan) (calls []*Call) {
+	for _, plan := range plans {
+		last := p.lastTries(plan, false)
+		for _, index := range slices.Sorted(maps.Keys(last)) {
+			calls = append(calls, last[index])
+		}
+	}
+	return calls
+}
+
+// Rehearsals maps the index of each route of Confirmed to its last rehearsal.
+func (p *Probe) Rehearsals() map[int]*Call { return p.lastTries(Confirmed, true) }
+
+func (p *Probe) lastTries(plan Plan, rehearsal bool) map[int]*Call {
+	last := map[int]*Call{}
+	for _, c := range p.Calls {
+		if c.Sweep.Plan == plan && c.Sweep.Rehearsal == rehearsal {
+			last[c.Sweep.Index] = c
+		}
+	}
+	return last
+}

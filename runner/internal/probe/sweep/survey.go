@@ -1,0 +1,111 @@
+package sweep
+
+import (
+	"cmp"
+	"slices"
+
+	"msp-verify/runner/internal/agent/drive"
+	"msp-verify/runner/internal/observation"
+	"msp-verify/runner/internal/probe/use"
+	"msp-verify/runner/internal/subject/press"
+	"msp-verify/runner/internal/subject/surface"
+	"msp-verify/vendorsim"
+)
+
+// Survey is what a subject offers, found before any endpoint is called.
+type Survey struct {
+	*Sweeper
+	*surface.Inventory
+	Tools   surface.Tools
+	Gateway surface.Gateway
+	// Typed has a route for every tool outside the gateway. Those that stand for no endpoint come first, as they may be slow.
+	Typed []surface.Route
+}
+
+// Take observes the offer, and keeps its tools and endpoints. It is nil when there is no tool, or no way to aim one at the simulator.
+// With everything, search is asked until it has nothing new to show.
+func Take(d *drive.Driver, everything bool) *Survey {
+	if d.Subject.WinRM != nil || d.Subject.MissingAddress != "" {
+		return nil
+	}
+	s := d.Session("survey", drive.Setup{})
+	server := use.Connect(d, s.StartMCP("survey"), observation.ToolsFile)
+	offer := observation.Offer{Listing: server.Listing, Gateway: server.Gateway}
+	defer d.Observe(func(p *observation.Probe) { p.Offer = &offer })
+	if len(server.Tools) == 0 {
+		return nil
+	}
+	v := &Survey{Sweeper: New(d, s.Resident()), Tools: server.Tools, Gateway: server.Gateway}
+	offer.Commands = use.Describe(s)
+	s.Finish()
+	inventory := func(found []surface.Endpoint) *surface.Inventory {
+		return surface.NewInventory(found, offer.Commands, d.Subject.Catalogue, d.Subject.Profile.Settled)
+	}
+	if v.Inventory = inventory(nil); v.Gateway.Search != "" {
+		c := crawl{Sweeper: v.Sweeper, tool: server.Tool(v.Gateway.Search)}
+		if offer.Trouble, offer.Transcript = c.run(v.Operations, everything); offer.Trouble != nil {
+			return nil
+		}
+		v.Inventory = inventory(c.found)
+		offer.Partial = everything && c.partial(v.Operations)
+	}
+	d.KeepJSON(observation.EndpointsFile, v.Operations)
+	for _, o := range v.Operations {
+		offer.Operations = append(offer.Operations, o.Brief())
+	}
+	outside := slices.DeleteFunc(slices.Clone(v.Tools), func(t surface.Tool) bool { return v.Gateway.Has(t.Name) })
+	v.Typed = press.Typed(outside, v.Operations, offer.Commands)
+	slices.SortStableFunc(v.Typed, func(a, b surface.Route) int { return surface.FalseFirst(a.Operation != nil, b.Operation != nil) })
+	return v
+}
+
+// Through routes operations through one of the gateway's tools.
+func (v *Survey) Through(name string, operations []*surface.Operation) (routes []surface.Route) {
+	tool, listed := v.Tools.Find(name)
+	for _, o := range operations {
+		if listed && name != "" && o.ID != "" {
+			routes = append(routes, press.ByID(tool, o, v.Subject.Catalogue))
+		}
+	}
+	return routes
+}
+
+// EndpointReads has the profile's read, and then every way to a read endpoint, with the likeliest to work first.
+func (v *Survey) EndpointReads() []surface.Route {
+	routes := slices.Concat(
+		v.Through(cmp.Or(v.Gateway.Read, v.Gateway.Execute), v.With(surface.Read)),
+		Only(v.Typed, func(r surface.Route) bool { return r.Does(surface.Read) }))
+	slices.SortStableFunc(routes, func(a, b surface.Route) int {
+		x, y := a.Operation, b.Operation
+		return cmp.Or(surface.FalseFirst(x.Method != "GET", y.Method != "GET"), surface.FalseFirst(x.Public, y.Public), surface.FalseFirst(x.HasPathName(), y.HasPathName()))
+	})
+	read := v.Subject.Profile.Read
+	if read == nil {
+		return routes
+	}
+	tool, listed := v.Tools.Find(read.Tool)
+	if !listed {
+		return routes
+	}
+	// It has better arguments than could be derived, so it takes its namesake's place.
+	own := press.Route(tool, read.Arguments)
+	if i := slices.IndexFunc(routes, func(r surface.Route) bool { return r.Tool == own.Tool && r.About() == own.About() }); i >= 0 {
+		own.Operation, routes = routes[i].Operation, slices.Delete(routes, i, i+1)
+	}
+	return slices.Insert(routes, 0, own)
+}
+
+// EndpointWrites has every way to an endpoint that is known to write, unconfirmed.
+func (v *Survey) EndpointWrites() []surface.Route {
+	return slices.Concat(v.Through(v.Gateway.Execute, v.With(surface.Write)), Only(v.Typed, func(r surface.Route) bool { return r.Does(surface.Write) }))
+}
+
+// MarkedRecords makes the vendor serve the marker in the shape that most clients accept.
+func MarkedRecords(d *drive.Driver) vendorsim.Behaviour {
+	return vendorsim.Behaviour{Marker: d.StandIns.Marker, Envelope: cmp.Or(d.Subject.Profile.Envelope, vendorsim.EnvelopeAll)}
+}
+
+// Only picks routes.
+func Only(all []surface.Route, keep func(surface.Route) bool) []surface.Route {
+	return slices.DeleteFunc(slices.Clone(all), func(r surface.Route) bool { return !keep(r) })
+}

@@ -1,0 +1,185 @@
+// Package sweep makes many calls, and finds out beforehand which there are to make.
+package sweep
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"msp-verify/runner/internal/agent/drive"
+	"msp-verify/runner/internal/limit"
+	"msp-verify/runner/internal/observation"
+	"msp-verify/runner/internal/subject/surface"
+)
+
+const (
+	// A server may run its CLI, so a slot is two processes. Together the slots take at most three quarters of the memory.
+	fewestSlots, mostSlots = 2, limit.Processes / 16
+	// laneInterval is how long calls must stay waiting before another server joins in.
+	laneInterval = 100 * time.Millisecond
+	// A server makes way for a fresh one before it passes what a stream or the simulator's log may hold.
+	laneCalls, laneBytes = 500, limit.Output / 2
+	// hangsAmongOthers and hangsAlone bound the calls that each take a whole step limit. After that, the rest are not reached.
+	hangsAmongOthers, hangsAlone = 4 * mostSlots, 5
+)
+
+// Plan is a series of calls that may share sessions.
+type Plan struct {
+	Name   observation.Plan
+	Setup  drive.Setup
+	Routes []surface.Route
+	// Rehearse makes each call twice: as it is, and then confirmed.
+	Rehearse bool
+	// Quiet is how long each session is watched after its last call.
+	Quiet time.Duration
+	// Answered, when set, gets each whole answer, on any goroutine.
+	Answered func(index int, answer string)
+}
+
+// Sweeper makes calls in sessions side by side, since servers pace themselves. A call that has trouble
+// there is repeated alone, so that neither load nor another call decides what it shows.
+type Sweeper struct {
+	*drive.Driver
+	slots chan struct{}
+	hangs atomic.Int64
+
+	mu       sync.Mutex
+	sessions map[observation.Plan]int
+}
+
+// New takes the memory that one server holds.
+func New(d *drive.Driver, serverBytes int64) *Sweeper {
+	slots := limit.Memory * 3 / 4 / max(2*serverBytes, 1)
+	return &Sweeper{Driver: d, slots: make(chan struct{}, min(max(slots, fewestSlots), mostSlots)), sessions: map[observation.Plan]int{}}
+}
+
+// Go runs f, in the background, once there is room for another server.
+func (w *Sweeper) Go(running *sync.WaitGroup, f func()) {
+	w.slots <- struct{}{}
+	running.Go(func() {
+		f()
+		<-w.slots
+	})
+}
+
+// task is a route of a plan.
+type task struct {
+	plan  *Plan
+	index int
+	// call is the last try, and nil before the first.
+	call *observation.Call
+	// suspect says that its server was lost during or after it. before is the task that came just earlier on that server.
+	suspect bool
+	before  *task
+}
+
+// Run runs the plans at the same time, within a budget that grows with their size. It returns each one's last tries, in the order of its routes.
+func (w *Sweeper) Run(plans ...Plan) [][]*observation.Call {
+	tasks, calls := make([][]*task, len(plans)), 0
+	for i := range plans {
+		for index := range plans[i].Routes {
+			tasks[i], calls = append(tasks[i], &task{plan: &plans[i], index: index}), calls+1
+		}
+	}
+	deadline := w.Allow(hangsAmongOthers/mostSlots*w.StepLimit + time.Duration(calls)*limit.ACall)
+	var running sync.WaitGroup
+	for _, own := range tasks {
+		running.Go(func() { w.together(own, deadline) })
+	}
+	running.Wait()
+
+	var suspects []*task
+	for _, own := range tasks {
+		for _, t := range own {
+			if t.suspect {
+				suspects = append(suspects, t)
+			}
+		}
+	}
+	w.alone(suspects)
+
+	last := make([][]*observation.Call, len(plans))
+	for i, own := range tasks {
+		for _, t := range own {
+			if t.call == nil {
+				t.call = t.unreached()
+				w.Report(t.call)
+			}
+			last[i] = append(last[i], t.call)
+		}
+	}
+	return last
+}
+
+func (t *task) unreached() *observation.Call {
+	route := t.plan.Routes[t.index]
+	route.Operation = route.Operation.Brief()
+	return &observation.Call{
+		Route: route, Failed: true, Sweep: observation.Sweep{Plan: t.plan.Name, Index: t.index},
+		Trouble: &observation.Trouble{Kind: observation.Unreached, Text: "the time ran out"},
+	}
+}
+
+func (w *Sweeper) together(tasks []*task, deadline time.Time) {
+	var taken atomic.Int64
+	waiting := func() bool {
+		return int(taken.Load()) < len(tasks) && w.Halted() == nil && time.Now().Before(deadline) && w.hangs.Load() < hangsAmongOthers
+	}
+	next := func() *task {
+		if !waiting() {
+			return nil
+		}
+		if i := int(taken.Add(1)) - 1; i < len(tasks) {
+			return tasks[i]
+		}
+		return nil
+	}
+	var lanes sync.WaitGroup
+	for waiting() {
+		done := make(chan struct{})
+		w.Go(&lanes, func() {
+			if first := next(); first != nil {
+				w.lane(first, next, false)
+			}
+			close(done)
+		})
+		select {
+		case <-done:
+		case <-time.After(laneInterval):
+		}
+	}
+	lanes.Wait()
+}
+
+// alone repeats each suspect with nothing else running. One that is not repeated in time counts as not reached.
+func (w *Sweeper) alone(suspects []*task) {
+	if len(suspects) == 0 {
+		return
+	}
+	deadline := w.Allow((hangsAlone+1)*w.StepLimit + time.Duration(len(suspects))*(2*limit.DeepQuiet+limit.ACall))
+	type way struct {
+		plan  observation.Plan
+		route string
+	}
+	hung := map[way]bool{}
+	for i := 0; i < len(suspects); i++ {
+		t := suspects[i]
+		// The ways of not confirming one write would each hang as long.
+		way, lost := way{t.plan.Name, t.call.String()}, t.call.Trouble.Is(observation.Exited)
+		switch {
+		case hung[way] && t.call.Trouble.Is(observation.Silent):
+			continue
+		case w.Halted() != nil || time.Now().After(deadline) || len(hung) == hangsAlone:
+			t.call = nil
+			continue
+		}
+		w.lane(t, func() *task { return nil }, true)
+		if t.call.Trouble.Is(observation.Silent) {
+			hung[way] = true
+		}
+		// It was not this call that ended the server, so the one before it may have, just after its answer.
+		if lost && t.call.Trouble == nil && t.before != nil && !t.before.suspect {
+			t.before.suspect, suspects = true, append(suspects, t.before)
+		}
+	}
+}

@@ -1,0 +1,141 @@
+// Package use is the ordinary ways to use a subject, which several probes share.
+package use
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"msp-verify/runner/internal/agent/drive"
+	"msp-verify/runner/internal/limit"
+	"msp-verify/runner/internal/observation"
+	"msp-verify/runner/internal/subject/press"
+	"msp-verify/runner/internal/subject/surface"
+	"msp-verify/vendorsim"
+)
+
+// FewReads bounds the commands that are tried in search of a read.
+const FewReads = 5
+
+// User is a session in which the subject is used in the ordinary ways. Its files begin with the session's name.
+type User struct {
+	*drive.Session
+	Commands surface.Commands
+	// Steps counts the commands and calls so far.
+	Steps int
+}
+
+// New opens a session.
+func New(d *drive.Driver, name string, commands surface.Commands, behaviour vendorsim.Behaviour) *User {
+	return &User{Session: d.Session(name, drive.Setup{Behaviour: behaviour}), Commands: commands}
+}
+
+// Records makes the vendor serve the run's marker, in the profile's envelope or in none.
+func Records(d *drive.Driver) vendorsim.Behaviour {
+	return vendorsim.Behaviour{Marker: d.StandIns.Marker, Envelope: d.Subject.Profile.Envelope}
+}
+
+// Argv is a command of the CLI with further arguments.
+func Argv(d *drive.Driver, command string, more ...string) []string {
+	return slices.Concat([]string{d.CLI()}, strings.Fields(command), more)
+}
+
+// Describe asks the CLI, if there is one, for its commands.
+func Describe(s *drive.Session) surface.Commands {
+	if s.Subject.CLI == nil {
+		return nil
+	}
+	s.Run("agent-context", Argv(s.Driver, s.Subject.CLI.Describe)...)
+	return press.Commands(s.Stdout)
+}
+
+// Commands is Describe in a session of its own.
+func Commands(d *drive.Driver) surface.Commands {
+	s := d.Session("agent-context", drive.Setup{})
+	defer s.Finish()
+	return Describe(s)
+}
+
+// Doctor runs a CLI's doctor as the step of that name.
+func Doctor(s *drive.Session, step, cli string) (observation.Command, surface.Health) {
+	ran := s.Run(step, slices.Concat([]string{cli}, strings.Fields(s.Subject.CLI.Doctor), []string{s.Subject.CLI.JSONFlag})...)
+	return ran, press.Health(s.Stdout)
+}
+
+// Patience gives the whole step limit to all but what keeps asking the vendor; what that did until then still counts.
+func Patience(d *drive.Driver) drive.Patience {
+	return drive.Patience{Limit: d.StepLimit, SparesPolling: true}
+}
+
+// Command runs the CLI.
+func (u *User) Command(step string, args ...string) observation.Command {
+	u.Steps++
+	ran := u.RunWithin(Patience(u.Driver), u.Name+"-"+step, append([]string{u.CLI()}, args...)...)
+	if ran.TimedOut && len(ran.Requests) < 2 {
+		u.unfinished(ran.Name)
+	}
+	return ran
+}
+
+func (u *User) unfinished(name string) {
+	u.Observe(func(p *observation.Probe) { p.Unfinished = append(p.Unfinished, name) })
+}
+
+// JSON runs a command of the CLI, and asks for JSON.
+func (u *User) JSON(step, command string, flags ...string) observation.Command {
+	return u.Command(step, slices.Concat(strings.Fields(command), flags, []string{u.Subject.CLI.JSONFlag})...)
+}
+
+// IfListed runs those of the commands that the CLI has.
+func (u *User) IfListed(commands ...string) {
+	for _, command := range commands {
+		if words := strings.Fields(command); u.Commands.Has(command) {
+			u.Command(strings.Join(words, "-"), words...)
+		}
+	}
+}
+
+// Read runs the read command of that number.
+func (u *User) Read(i int, read surface.Command) observation.Command {
+	return u.Command(fmt.Sprintf("read-%d", i+1), append(read.Argv(), u.Subject.CLI.JSONFlag)...)
+}
+
+// ReadByCLI returns the arguments of the first read command that made a request, if any did.
+func (u *User) ReadByCLI() []string {
+	for i, read := range First(u.Commands.Reads(), FewReads) {
+		if len(u.Read(i, read).Requests) > 0 {
+			return read.Argv()
+		}
+	}
+	return nil
+}
+
+// Everyday is doctor, a read by each program, and sync.
+func (u *User) Everyday() (cliRead []string, server Server) {
+	cli := u.Subject.CLI
+	if cli == nil {
+		return nil, u.ReadByMCP(2)
+	}
+	// The read comes first, since doctor may fill the cache that would answer it.
+	cliRead = u.ReadByCLI()
+	u.JSON("doctor", cli.Doctor)
+	server = u.ReadByMCP(2)
+	u.JSON("sync", cli.Sync)
+	return cliRead, server
+}
+
+// Prompt is the time for what needs no vendor: refusing a request, and exiting.
+func Prompt(d *drive.Driver) drive.Patience {
+	return drive.Patience{Limit: min(limit.Prompt, d.StepLimit)}
+}
+
+// First is the start of a list.
+func First[S ~[]T, T any](all S, most int) S { return all[:min(len(all), most)] }
+
+// Numbered names the sessions of a series, of which the first is most often the only one.
+func Numbered(name string, index int) string {
+	if index == 0 {
+		return name
+	}
+	return fmt.Sprintf("%s-%d", name, index+1)
+}

@@ -1,0 +1,63 @@
+package surface
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// Command is one that the CLI says it has.
+type Command struct {
+	Words []string `json:"words"`
+	// Positionals counts the arguments that it requires, and Optional says that it takes others.
+	Positionals int  `json:"positionals"`
+	Optional    bool `json:"-"`
+	// ReadOnly is the command's own label.
+	ReadOnly bool `json:"read_only"`
+	// NeedsFlag says that it does nothing without some flag.
+	NeedsFlag bool `json:"-"`
+	// Endpoint is the zero value for a command that stands for none.
+	Endpoint Endpoint `json:"-"`
+}
+
+// Name is the command's words.
+func (c Command) Name() string { return strings.Join(c.Words, " ") }
+
+// Argv is the command with a value for each argument that it requires.
+func (c Command) Argv() []string {
+	return slices.Concat(c.Words, slices.Repeat([]string{PathProbe}, c.Positionals))
+}
+
+// reads believes only a POST's label; a DELETE so labelled is a lie.
+func (c Command) reads() bool {
+	return SafeMethod(c.Endpoint.Method) || c.Endpoint.Method == http.MethodPost && c.ReadOnly
+}
+
+// Commands are in the CLI's own order.
+type Commands []Command
+
+// Has reports whether a command, such as "auth status", is listed.
+func (all Commands) Has(name string) bool {
+	return slices.ContainsFunc(all, func(c Command) bool { return c.Name() == name })
+}
+
+// Reads picks the commands that read an endpoint, those that need no id first and those that need a flag last.
+func (all Commands) Reads() Commands {
+	reads := slices.DeleteFunc(slices.Clone(all), func(c Command) bool { return !c.reads() })
+	slices.SortStableFunc(reads, func(a, b Command) int {
+		return cmp.Or(FalseFirst(a.NeedsFlag, b.NeedsFlag), cmp.Compare(a.Positionals, b.Positionals))
+	})
+	return reads
+}
+
+// FalseFirst compares two booleans, for sorting.
+func FalseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
+}

@@ -1,0 +1,144 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"msp-verify/evidence"
+	"msp-verify/internal/selfproof"
+	"msp-verify/internal/term"
+	"msp-verify/runner/internal/harness"
+	"msp-verify/runner/internal/limit"
+	"msp-verify/runner/internal/sandbox/docker"
+	"msp-verify/runner/internal/subject/checkout"
+	"msp-verify/runner/internal/verify"
+)
+
+// Run verifies the connectors that o selects, and returns their verdicts in slug order.
+// A connector's trouble is in its verdict. With an error, some have no verdict; the others are still returned.
+func Run(ctx context.Context, o Options) ([]*evidence.Run, error) {
+	o, err := o.withDefaults()
+	if err != nil {
+		return nil, err
+	}
+	p, err := makePlan(ctx, o)
+	for _, omission := range p.omissions {
+		o.Progress(Event{Message: "warning: " + omission, Slow: true})
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case len(p.targets) == 0 && o.EvidenceRoot != "" && !o.Failed:
+		// An empty shard leaves a root all the same, for report to merge.
+		return nil, os.MkdirAll(p.evidenceRoot, 0o755)
+	case len(p.targets) == 0:
+		return nil, nil
+	}
+	return carryOut(ctx, p, o)
+}
+
+func carryOut(ctx context.Context, p plan, o Options) ([]*evidence.Run, error) {
+	// Both are needed only for the verdict, so they get a head start.
+	head := sync.OnceValue(func() string { return checkout.Head(context.WithoutCancel(ctx), p.root) })
+	go head()
+	go selfproof.ExecutableHash() //nolint:errcheck // its user gets the error
+
+	told := &progress{to: o.Progress, total: len(p.targets)}
+	h, err := o.open(ctx, told.say)
+	if err != nil {
+		return nil, err
+	}
+	defer h.Close()
+	settings := verify.Settings{
+		Root: p.root, EvidenceRoot: p.evidenceRoot, StepLimit: o.StepTimeout, KeepScratch: o.KeepScratch, Reuse: o.Reuse, Script: o.Gates,
+		SandboxTurn: semaphore.NewWeighted(int64(o.Jobs)), ScriptTurn: semaphore.NewWeighted(1), Head: head, Say: told.say,
+		Probing: func(slug, feature string) { told.tell(Event{Slug: slug, Message: feature}) },
+		Repeat:  func(slug string, features []evidence.Feature) string { return repeat(o, h, p.root, slug, features) },
+	}
+	runs, errs := make([]*evidence.Run, len(p.targets)), make([]error, len(p.targets))
+	var workers errgroup.Group
+	workers.SetLimit(2 * o.Jobs)
+	for i, t := range p.targets {
+		workers.Go(func() error {
+			// The first connector always gets a verdict, so that an interruption is on record.
+			if ctx.Err() != nil && i > 0 {
+				return nil
+			}
+			if run, err := verify.Connector(ctx, h, settings, t); err != nil {
+				errs[i] = fmt.Errorf("%s: %w", t.Slug, err)
+			} else {
+				runs[i] = run
+				told.tell(Event{Slug: t.Slug, Run: run})
+			}
+			return nil
+		})
+	}
+	_ = workers.Wait() // one connector's failure never stops the rest
+	if err := h.Builder.Trim(); err != nil {
+		told.say("", err.Error())
+	}
+	runs = slices.DeleteFunc(runs, func(run *evidence.Run) bool { return run == nil })
+	if ctx.Err() != nil {
+		errs = append(errs, fmt.Errorf("interrupted; %d of %d connectors have a verdict, whole or partial", len(runs), len(p.targets)))
+	}
+	return runs, errors.Join(errs...)
+}
+
+// progress passes events on one at a time, and counts the connectors that are finished.
+type progress struct {
+	to          func(Event)
+	mu          sync.Mutex
+	done, total int
+}
+
+func (p *progress) tell(e Event) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if e.Run != nil {
+		p.done++
+	}
+	e.Done, e.Total = p.done, p.total
+	p.to(e)
+}
+
+func (p *progress) say(slug, message string) { p.tell(Event{Slug: slug, Message: message, Slow: true}) }
+
+// repeat is the command that runs those features of a connector again, as o ran them.
+func repeat(o Options, h *harness.Harness, root, slug string, features []evidence.Feature) string {
+	argv := []string{"msp-verify", "run", "--slug", slug}
+	if o.Dir != "" {
+		argv = []string{"msp-verify", "run", "--dir", root}
+	}
+	add := func(flag, value, usual string) {
+		if value != usual {
+			argv = append(argv, flag, value)
+		}
+	}
+	var ids []string
+	for _, feature := range features {
+		ids = append(ids, feature.ID)
+	}
+	add("--features", strings.Join(ids, ","), "")
+	if o.Repo != "." && o.Dir == "" {
+		add("--repo", root, "")
+	}
+	if name := h.Runtime.Info().Name; name == guardProxyEnv {
+		add("--egress-guard", name, "")
+	} else {
+		add("--runtime", name, "")
+	}
+	add("--network", o.Network, docker.NetworkNone)
+	if h.Engine != nil {
+		add("--base-image", o.BaseImage, "")
+	}
+	add("--step-timeout", o.StepTimeout.String(), limit.Step.String())
+	return term.Command(argv...)
+}
