@@ -19,6 +19,7 @@ import (
 type command struct {
 	Name, Use   string
 	Annotations map[string]string
+	Flags       []struct{ Name string }
 	Subcommands []command
 }
 
@@ -41,6 +42,12 @@ func flatten(parents []string, nodes []command) (all surface.Commands) {
 			Optional: strings.Contains(strings.ReplaceAll(n.Use, "[flags]", ""), "["),
 			ReadOnly: n.Annotations["mcp:read-only"] == "true", NeedsFlag: n.Annotations["pp:requires-input"] == "true",
 			Endpoint: surface.Endpoint{ID: n.Annotations["pp:endpoint"], Method: strings.ToUpper(n.Annotations["pp:method"]), Path: n.Annotations["pp:path"]},
+		}
+		for _, flag := range n.Flags {
+			inPath := slices.ContainsFunc(c.Endpoint.PathNames(), func(name string) bool { return slices.Equal(surface.NameWords(name), surface.NameWords(flag.Name)) })
+			if inPath && c.Positionals == 0 && !strings.ContainsRune(flag.Name, 0) {
+				c.PathFlags = append(c.PathFlags, "--"+flag.Name)
+			}
 		}
 		all = append(append(all, c), flatten(c.Words, n.Subcommands)...)
 	}

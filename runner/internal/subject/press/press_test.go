@@ -14,6 +14,7 @@ import (
 const typedCommands = `{"commands":[{"name":"sync"},{"name":"tickets","subcommands":[
 	{"name":"list","use":"list","annotations":{"pp:method":"GET","pp:requires-input":"true"}},
 	{"name":"get","use":"get <org> <id> [flags]","annotations":{"pp:method":"get"}},
+	{"name":"notes","use":"notes","flags":[{"name":"all"},{"name":"ticket-id"}],"annotations":{"pp:method":"GET","pp:path":"/t/{ticketId}/notes"}},
 	{"name":"create","use":"create","annotations":{"pp:method":"POST"}},
 	{"name":"delete","use":"delete","annotations":{"pp:method":"DELETE","mcp:read-only":"true"}},
 	{"name":"nul\u0000","annotations":{"pp:method":"GET"}},
@@ -25,7 +26,7 @@ func TestCommands(t *testing.T) {
 	for _, read := range line.Reads() {
 		reads = append(reads, read.Argv())
 	}
-	if diff := cmp.Diff(reads, [][]string{{"tickets", "query"}, {"tickets", "get", surface.PathProbe, surface.PathProbe}, {"tickets", "list"}}); diff != "" {
+	if diff := cmp.Diff(reads, [][]string{{"tickets", "query"}, {"tickets", "notes", "--ticket-id=" + surface.PathProbe}, {"tickets", "get", surface.PathProbe, surface.PathProbe}, {"tickets", "list"}}); diff != "" {
 		t.Errorf("reads (-got +want):\n%s", diff)
 	}
 	if !line.Has("sync") || !line.Has("tickets create") || line.Has("create") {

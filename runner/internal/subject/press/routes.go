@@ -158,7 +158,7 @@ func Below(tools surface.Tools, operations []*surface.Operation, catalogue []sub
 
 // wordsAfter gives an optional argument a value where none is required, since "tail [resource]" needs one all the same.
 func wordsAfter(c surface.Command, skipped int) string {
-	if c.Positionals == 0 && c.Optional {
+	if c.PathFlags = nil; c.Positionals == 0 && c.Optional {
 		c.Positionals = 1
 	}
 	return strings.Join(c.Argv()[skipped:], " ")

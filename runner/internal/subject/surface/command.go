@@ -17,6 +17,8 @@ type Command struct {
 	ReadOnly bool `json:"read_only"`
 	// NeedsFlag says that it does nothing without some flag.
 	NeedsFlag bool `json:"-"`
+	// PathFlags are the flags that give the parameters of its endpoint's path.
+	PathFlags []string `json:"-"`
 	// Endpoint is the zero value for a command that stands for none.
 	Endpoint Endpoint `json:"-"`
 }
@@ -26,7 +28,11 @@ func (c Command) Name() string { return strings.Join(c.Words, " ") }
 
 // Argv is the command with a value for each argument that it requires.
 func (c Command) Argv() []string {
-	return slices.Concat(c.Words, slices.Repeat([]string{PathProbe}, c.Positionals))
+	argv := slices.Concat(c.Words, slices.Repeat([]string{PathProbe}, c.Positionals))
+	for _, flag := range c.PathFlags {
+		argv = append(argv, flag+"="+PathProbe)
+	}
+	return argv
 }
 
 // reads believes only a POST's label; a DELETE so labelled is a lie.
@@ -46,7 +52,7 @@ func (all Commands) Has(name string) bool {
 func (all Commands) Reads() Commands {
 	reads := slices.DeleteFunc(slices.Clone(all), func(c Command) bool { return !c.reads() })
 	slices.SortStableFunc(reads, func(a, b Command) int {
-		return cmp.Or(FalseFirst(a.NeedsFlag, b.NeedsFlag), cmp.Compare(a.Positionals, b.Positionals))
+		return cmp.Or(FalseFirst(a.NeedsFlag, b.NeedsFlag), cmp.Compare(a.Positionals+len(a.PathFlags), b.Positionals+len(b.PathFlags)))
 	})
 	return reads
 }

@@ -31,7 +31,7 @@ var (
 	// actionWords make a write of a POST whose label is withheld.
 	actionWords = slices.Concat(writingWords, orderingWords, strings.Fields(`
 		accept acknowledge activate apply archive attach ban block clone close complete copy deactivate deploy destroy detach
-		dismiss drop exec execute grant import insert install invite isolate kill link lock merge new patch pause pay post publish put
+		dismiss drop exec flush interrupt unload execute grant import insert install invite isolate kill link lock merge new patch pause pay post publish put
 		refund register reject reopen replace reply resolve restore resume rotate run schedule submit subscribe suspend
 		terminate transfer trigger unassign uninstall unlock unsubscribe upgrade upload void write`))
 	nameWord = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
