@@ -50,25 +50,25 @@ func VerifySeal(runDir string) ([]Damage, error) {
 	if err != nil {
 		return nil, err
 	}
-	var sealed manifest
-	switch err := textfile.ReadJSON(filepath.Join(runDir, ManifestFile), &sealed); {
+	var listed manifest
+	switch err := textfile.ReadJSON(filepath.Join(runDir, ManifestFile), &listed); {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("%s: %w", runDir, ErrUnsealed)
 	case err != nil:
 		return nil, err
-	case sealed.FormatVersion != FormatVersion || sealed.Files[VerdictFile] == "":
+	case listed.FormatVersion != FormatVersion || listed.Files[VerdictFile] == "":
 		return nil, fmt.Errorf("%s: %s is not a manifest of format %d", runDir, ManifestFile, FormatVersion)
 	}
 	names := maps.Clone(found)
-	maps.Copy(names, sealed.Files)
+	maps.Copy(names, listed.Files)
 	var damage []Damage
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		switch {
 		case found[name] == "":
 			damage = append(damage, Damage{name, "missing"})
-		case sealed.Files[name] == "":
+		case listed.Files[name] == "":
 			damage = append(damage, Damage{name, "added"})
-		case found[name] != sealed.Files[name]:
+		case found[name] != listed.Files[name]:
 			damage = append(damage, Damage{name, "changed"})
 		}
 	}

@@ -1,5 +1,5 @@
 // Package evidence defines what a connector run leaves behind: the run folder,
-// its verdict, the records in it, and the manifest that seals it.
+// its verdict, the records in it, and the manifest of their hashes.
 package evidence
 
 import "time"

@@ -37,7 +37,7 @@ func Create(root, slug string, now time.Time) (runDir string, err error) {
 }
 
 // Finish writes the summary, the manifest and, last, the verdict. So a folder
-// that has a verdict is whole and sealed, whenever the program was killed.
+// that has a verdict is whole and has its manifest, whenever the program was killed.
 func Finish(run *Run) error {
 	verdict, err := atomicfile.EncodeJSON(run)
 	if err != nil {

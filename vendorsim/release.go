@@ -23,9 +23,9 @@ func (r Release) server() (release.Server, error) {
 	switch r.Tamper {
 	case "":
 	case TamperUnsealed:
-		server.Seal = release.Unsealed
+		server.Mutability = release.Mutable
 	case TamperSealAmbiguous:
-		server.Seal = release.SealNested
+		server.Mutability = release.ImmutableNested
 	case TamperChanged, TamperShort, TamperChecksum:
 		if r.TamperAsset < 0 || r.TamperAsset >= len(r.Assets) {
 			return server, fmt.Errorf("cannot tamper with asset %d of a release that has %d", r.TamperAsset, len(r.Assets))

@@ -173,7 +173,7 @@ func openRun(dir, slug string) (*evidence.Run, error) {
 	return run, err
 }
 
-// inspect checks the run's seal and finds its records. Evidence gets moved, so
+// inspect checks the run's manifest and finds its records. Evidence gets moved, so
 // a reused result's original is looked for by name among the slug's folders.
 func (s *source) inspect(siblings []string) {
 	s.damage = damage(s.Run)
@@ -199,7 +199,7 @@ func damage(run *evidence.Run) string {
 	files, err := evidence.VerifySeal(run.RunDir)
 	switch {
 	case errors.Is(err, evidence.ErrUnsealed) && run.FormatVersion == 0:
-		return "" // the Python harness seals nothing
+		return "" // the Python harness writes no manifest
 	case err != nil:
 		return "damaged evidence: " + err.Error()
 	case len(files) == 0:

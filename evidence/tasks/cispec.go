@@ -6,7 +6,7 @@ import (
 
 	"msp-verify/evidence/tasks/internal/change"
 	"msp-verify/evidence/tasks/internal/fault"
-	"msp-verify/evidence/tasks/internal/sealed"
+	"msp-verify/evidence/tasks/internal/pinned"
 	"msp-verify/evidence/tasks/internal/trust"
 )
 
@@ -36,7 +36,7 @@ func (ci *ciRun) makeTask(ctx context.Context, request CIRequest) (string, error
 		return "", err
 	}
 	run := Command{Command: "msp-verify check run"}
-	receipt, err := sealed.AddReceipt(&run, path, w.tree)
+	receipt, err := pinned.AddReceipt(&run, path, w.tree)
 	if err != nil {
 		return "", err
 	}

@@ -8,9 +8,9 @@ import (
 	"msp-verify/evidence/tasks/internal/change"
 	"msp-verify/evidence/tasks/internal/fault"
 	"msp-verify/evidence/tasks/internal/github"
+	"msp-verify/evidence/tasks/internal/pinned"
 	"msp-verify/evidence/tasks/internal/policy"
 	"msp-verify/evidence/tasks/internal/proof"
-	"msp-verify/evidence/tasks/internal/sealed"
 	"msp-verify/evidence/tasks/internal/spec"
 	"msp-verify/internal/digest"
 	"msp-verify/internal/textfile"
@@ -98,9 +98,9 @@ func (p *Project) specSum(ctx context.Context, commit, path string) (string, err
 	return digest.Bytes(textfile.Decode(text)), err
 }
 
-// weigh first withdraws the proof of each run whose receipt or sealed folder has changed since it was recorded.
+// weigh first withdraws the proof of each run whose receipt or run folder has changed since it was recorded.
 func (p *Project) weigh(rows []Row, fingerprint string) proof.Standing {
-	auditor := sealed.Auditor{Root: p.root}
+	auditor := pinned.Auditor{Root: p.root}
 	for i, r := range rows {
 		if run, ok := r.Payload.(Command); ok && r.Fingerprint == fingerprint && run.Exit == 0 && run.Unproven == "" {
 			run.Unproven = auditor.Damage(run)

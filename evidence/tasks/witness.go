@@ -13,9 +13,9 @@ import (
 
 	"msp-verify/evidence/receipts"
 	"msp-verify/evidence/tasks/internal/fault"
+	"msp-verify/evidence/tasks/internal/pinned"
 	"msp-verify/evidence/tasks/internal/rank"
 	"msp-verify/evidence/tasks/internal/row"
-	"msp-verify/evidence/tasks/internal/sealed"
 	"msp-verify/evidence/tasks/internal/store"
 	"msp-verify/evidence/tasks/internal/trust"
 	"msp-verify/internal/git"
@@ -32,7 +32,7 @@ type Work struct {
 	// Argv repeats the work.
 	Argv     []string
 	ExitCode int
-	// RunDirs are the sealed folders of connector runs.
+	// RunDirs are the folders of connector runs.
 	RunDirs []string
 	// Receipt is the path of a check chain's receipt.
 	Receipt string
@@ -71,15 +71,15 @@ func (p *Project) StartOfChange(ctx context.Context, ref, base string) (string, 
 	return terms.ClaimedAtCommit, err
 }
 
-// Finish records the work. It covers the criterion only as far as its sealed evidence bears it out.
+// Finish records the work. It covers the criterion only as far as its kept evidence bears it out.
 func (w *Watch) Finish(ctx context.Context, work Work) (Row, error) {
 	run := Command{Command: term.Command(work.Argv...), Exit: work.ExitCode}
 	if len(work.RunDirs) == 0 && work.Receipt == "" {
-		run.Unproven = "the run left no sealed evidence"
+		run.Unproven = "the run left no receipt or run folder"
 	}
 	var checks []receipts.Check
 	if work.Receipt != "" {
-		receipt, err := sealed.AddReceipt(&run, work.Receipt, w.tree)
+		receipt, err := pinned.AddReceipt(&run, work.Receipt, w.tree)
 		if err != nil {
 			return Row{}, err
 		}
@@ -87,7 +87,7 @@ func (w *Watch) Finish(ctx context.Context, work Work) (Row, error) {
 	}
 	for _, dir := range work.RunDirs {
 		if !slices.ContainsFunc(checks, func(check receipts.Check) bool { return check.Evidence == dir }) {
-			sealed.AddRun(&run, dir)
+			pinned.AddRun(&run, dir)
 		}
 	}
 	r, err := w.row(ctx, run)

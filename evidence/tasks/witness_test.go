@@ -67,7 +67,7 @@ func TestOnlySealedPassesCoverACriterion(t *testing.T) {
 		{"pass and skip", runs(sealedRun(t, true, evidence.Pass, evidence.Skip)), "HUMAN", "was skipped"},
 		{"unproved sandbox", runs(sealedRun(t, false, evidence.Pass)), "HUMAN", "not proved"},
 		{"no manifest", runs(unsealed), "HUMAN", "nothing vouches"},
-		{"no folder", runs(), "HUMAN", "no sealed evidence"},
+		{"no folder", runs(), "HUMAN", "no receipt or run folder"},
 		{"chain", chain(pass), "PASS", ""},
 		{"failed chain", chain(pass, receipts.Check{Status: receipts.Fail}), "FAIL", ""},
 		{"partial chain", chain(pass, receipts.Check{Name: "lint", Status: receipts.Skip}), "HUMAN", `"lint" was skipped`},

@@ -10,20 +10,20 @@ import (
 	"strings"
 )
 
-// Seal is what a release says about being immutable.
-type Seal int
+// Mutability is what a release says about being immutable.
+type Mutability int
 
-// SealNested has "immutable": true only inside another object.
+// ImmutableNested has "immutable": true only inside another object.
 const (
-	Sealed Seal = iota
-	Unsealed
-	SealNested
+	Immutable Mutability = iota
+	Mutable
+	ImmutableNested
 )
 
 // Server offers one release of one connector.
 type Server struct {
 	Owner, Repo, Slug, Version string
-	Seal                       Seal
+	Mutability                 Mutability
 	Assets                     []Asset
 }
 
@@ -71,10 +71,10 @@ type release struct {
 }
 
 func (s Server) release() release {
-	if s.Seal == SealNested {
+	if s.Mutability == ImmutableNested {
 		return release{Tag: s.tag(), Author: &release{Immutable: new(true)}}
 	}
-	return release{Tag: s.tag(), Immutable: new(s.Seal == Sealed)}
+	return release{Tag: s.tag(), Immutable: new(s.Mutability == Immutable)}
 }
 
 // page makes the installer turn a page, and take the first of the connector's two tags.

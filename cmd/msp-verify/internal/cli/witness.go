@@ -19,7 +19,7 @@ type Observation struct {
 	// Argv repeats the work.
 	Argv     []string
 	ExitCode int
-	// RunDirs are the sealed folders of connector runs.
+	// RunDirs are the folders of connector runs.
 	RunDirs []string
 	// Receipt is the path of a check chain's receipt.
 	Receipt string

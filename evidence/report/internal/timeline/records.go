@@ -21,7 +21,7 @@ func (r *Run) readTraffic() {
 		}
 		r.traffic[feature].add(e)
 	}
-	// A run with no traffic has no logs, and the seal answers for damaged ones.
+	// A run with no traffic has no logs, and the manifest answers for damaged ones.
 	_ = r.eachLine(evidence.VendorLog, func(line []byte) {
 		var request evidence.VendorRequest
 		if json.Unmarshal(line, &request) == nil {

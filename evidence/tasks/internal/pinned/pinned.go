@@ -1,5 +1,5 @@
-// Package sealed judges evidence that is kept outside a task's rows: run folders and receipts.
-package sealed
+// Package pinned judges evidence that is kept outside a task's rows: run folders and receipts.
+package pinned
 
 import (
 	"cmp"
@@ -97,7 +97,7 @@ func AddReceipt(c *row.Command, path string, tree worktree.Snapshot) (*receipts.
 // Auditor finds pinned evidence that has changed. It reads each run folder once, since many rows may share one.
 type Auditor struct {
 	Root  string
-	known map[row.Sealed]string
+	known map[row.Pin]string
 }
 
 // Damage says how the receipt or a run folder of a command differs from when it was recorded, or is empty.
@@ -106,7 +106,7 @@ func (a *Auditor) Damage(c row.Command) string {
 		return fmt.Sprintf("the receipt %s is gone, or has changed", c.Receipt.Path)
 	}
 	if a.known == nil {
-		a.known = map[row.Sealed]string{}
+		a.known = map[row.Pin]string{}
 	}
 	for _, pin := range c.Runs {
 		if _, known := a.known[pin]; !known {
@@ -119,21 +119,21 @@ func (a *Auditor) Damage(c row.Command) string {
 	return ""
 }
 
-func runDamage(pin row.Sealed) string {
+func runDamage(pin row.Pin) string {
 	sum, err := digest.File(filepath.Join(pin.Path, evidence.ManifestFile))
 	if err != nil || sum != pin.SHA256 {
-		return fmt.Sprintf("the run folder %s is gone, or was sealed anew", pin.Path)
+		return fmt.Sprintf("the run folder %s is gone, or has another manifest", pin.Path)
 	}
 	switch damage, err := evidence.VerifySeal(pin.Path); {
 	case err != nil:
 		return err.Error()
 	case len(damage) > 0:
-		return fmt.Sprintf("the seal of %s is broken: %s is %s", pin.Path, damage[0].File, damage[0].Change)
+		return fmt.Sprintf("%s differs from its manifest: %s is %s", pin.Path, damage[0].File, damage[0].Change)
 	}
 	return ""
 }
 
-func pinOf(path, file string) (pin row.Sealed, err error) {
+func pinOf(path, file string) (pin row.Pin, err error) {
 	if pin.Path, err = filepath.Abs(path); err == nil {
 		pin.SHA256, err = digest.File(file)
 	}

@@ -32,12 +32,12 @@ type Command struct {
 	// NothingRan marks a check chain with no check to run, which neither passed nor failed.
 	NothingRan bool `json:"nothing_ran,omitempty"`
 	// Runs are the folders of connector runs, each with the hash of its manifest.
-	Runs    []Sealed `json:"runs,omitempty"`
-	Receipt *Sealed  `json:"receipt,omitempty"`
+	Runs    []Pin `json:"runs,omitempty"`
+	Receipt *Pin  `json:"receipt,omitempty"`
 }
 
-// Sealed pins evidence that is kept elsewhere.
-type Sealed struct {
+// Pin holds fast, by its hash, evidence that is kept elsewhere.
+type Pin struct {
 	Path   string `json:"path"`
 	SHA256 string `json:"sha256"`
 }
