@@ -26,12 +26,14 @@ func (r *Run) Summary() string {
 		proof = "proved"
 	}
 	line("  runtime %s, guard %s (%s); %d of %d real paths changed", r.Runtime, r.EgressGuard.Guard, proof, len(r.Isolation.Changed), r.Isolation.RealPathsChecked)
-	width := len(Error)
-	for _, result := range r.Features {
-		width = max(width, len(result.Label()))
+	// The deep features have a column of their own, wide enough for their coverage.
+	widths := map[bool]int{false: len(Error), true: len(Error)}
+	for _, f := range Features() {
+		widths[f.Deep()] = max(widths[f.Deep()], len(r.Features[f.ID].Label()))
 	}
 	for _, f := range Features() {
 		result, ran := r.Features[f.ID]
+		width := widths[f.Deep()]
 		switch {
 		case !ran:
 		case result.Verdict != Fail && result.Verdict != Error:
@@ -110,8 +112,11 @@ func (r *Run) details(result FeatureResult) [][2]string {
 			add("file", filepath.Join(cmp.Or(r.ReusedFrom, r.RunDir), o.File))
 		}
 	}
+	// One cause may keep several sub-checks from being judged.
+	told := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(result.Checks)) {
-		if check := result.Checks[name]; check.Verdict == Fail || check.Verdict == Error {
+		if check := result.Checks[name]; check.Verdict == Fail || check.Verdict == Error && !told[check.Reason] {
+			told[check.Reason] = check.Verdict == Error
 			explain(name, check)
 		}
 	}

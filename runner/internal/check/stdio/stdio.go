@@ -92,5 +92,5 @@ func OnlyReaders(run *observation.Run, own *observation.Probe) []judge.Result {
 	case len(writers) > 0:
 		r = judge.Gravest(faults...).Saying("with %s=1, %d of %d tools are not read-only: %s", variable, len(writers), len(left.Tools), judge.Some(writers))
 	}
-	return []judge.Result{r.In(left.File).Whole(len(left.Tools))}
+	return []judge.Result{r.In(left.File)}
 }
