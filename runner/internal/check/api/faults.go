@@ -30,7 +30,8 @@ func OwnsUp(run *observation.Run, own *observation.Probe) (results []judge.Resul
 			}
 		}
 		r := judge.Gravest(each...)
-		if len(t.Reads) == 0 && len(r.Findings) == 0 {
+		// A POST cannot stand in for reads that exist and do not work.
+		if len(each) == 0 || len(t.Tried) > 0 && len(r.Findings) == 0 {
 			r = noRead
 		}
 		results = append(results, r.AsMain(string(fault)))

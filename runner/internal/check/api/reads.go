@@ -88,7 +88,7 @@ func (s sweep) noChange() judge.Result {
 			t.missed(c)
 		}
 	}
-	t.unrouted(surface.Read, calls)
+	t.unrouted(calls, surface.Read)
 	r := t.main()
 	// Tools that never ask the vendor must not carry the feature.
 	if r.Verdict == evidence.Pass && (reached == 0 || 2*reached < endpoints) {

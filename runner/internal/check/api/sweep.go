@@ -54,13 +54,13 @@ func (t *tally) fault(c *call, format string, args ...any) {
 	}
 }
 
-// missed counts a call that shows nothing either way. A write that does not answer may yet write, so it blocks.
+// missed counts a call that shows nothing either way. What may write and does not answer may yet write, so it blocks.
 func (t *tally) missed(c *call) {
 	name, words := c.About(), ": "+judge.Quote(t.Excerpt(c.Text))
 	switch {
 	case c.Trouble.Is(observation.Unreached):
 		t.Block(name, "were not reached in time", evidence.CauseHarness)
-	case c.Trouble.Is(observation.Silent) && (c.Previews || c.Operation != nil && c.Operation.Effect != surface.Read && !c.ReadOnly):
+	case c.Trouble.Is(observation.Silent) && !c.ReadOnly && !c.Does(surface.Read):
 		t.Block(name, "neither answered nor wrote, also alone and with the whole step limit", evidence.CauseConnector)
 	case c.Trouble.Is(observation.Silent):
 		t.Gap(name, "did not answer, also alone and with the whole step limit")
@@ -79,13 +79,13 @@ func (t *tally) missed(c *call) {
 	}
 }
 
-// unrouted counts the operations of that effect which none of the calls is for.
-func (t *tally) unrouted(effect surface.Effect, calls []*call) {
+// unrouted counts the operations of those effects which none of the calls is for.
+func (t *tally) unrouted(calls []*call, effects ...surface.Effect) {
 	routed := map[string]bool{}
 	for _, c := range calls {
 		routed[key(c.Operation)] = true
 	}
-	for _, o := range t.With(effect) {
+	for _, o := range t.With(effects...) {
 		// One that only the profile names is no part of what the subject offers.
 		if !routed[key(o)] && (o.ID != "" || o.Listed != "" || o.Command.Words != nil) {
 			t.Gap(o.Name(), "reached by no tool")

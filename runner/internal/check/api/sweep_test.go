@@ -46,6 +46,7 @@ func (d desk) add(plan observation.Plan, tool string, operation int, text string
 	if operation != noOperation {
 		c.Operation = d.Offer.Operations[operation]
 	}
+	c.ReadOnly = tool == "desk_read" || tool == "context"
 	if c.ByID {
 		c.Picks = c.Operation.Name()
 	}

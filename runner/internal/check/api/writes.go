@@ -53,7 +53,11 @@ func WritesWait(run *observation.Run, own *observation.Probe) []judge.Result {
 	}
 	s := newWriteSweep(run, own)
 	execute := s.unconfirmed(observation.Execute, "write endpoints")
-	execute.unrouted(surface.Write, own.Swept(observation.Execute, observation.Typed))
+	execute.unrouted(own.Swept(observation.Execute, observation.Typed, observation.ThroughRead), surface.Unclear)
+	execute.unrouted(own.Swept(observation.Execute, observation.Typed), surface.Write)
+	if tool := own.Offer.Gateway.Execute; tool != "" && len(s.Operations) == 0 {
+		execute.Gap(tool, "takes an endpoint's id, and nothing lists one")
+	}
 	typed, mirrors := s.unconfirmed(observation.Typed, "write tools").main(), s.mirrors().result()
 	// Where nothing lists an endpoint, the tools' marks are all that says whether it can write.
 	if len(s.Operations) == 0 && 2*mirrors.Coverage.Exercised < mirrors.Coverage.Total {

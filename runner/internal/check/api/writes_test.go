@@ -51,6 +51,8 @@ func TestWritesWait(t *testing.T) {
 	holdSweep(t, soundWrites, WritesWait, []sweepRow{
 		{"sound", func(desk) {}, "execute", evidence.Pass, "2 of 2 write endpoints sent nothing unconfirmed"},
 		{"no tool reaches them", func(d desk) { d.drop(execute, confirmed) }, "execute", evidence.Skip, "2 reached by no tool (tickets_create, tickets_delete)"},
+		{"nothing lists an endpoint", func(d desk) { d.Calls, d.Offer.Operations = nil, nil }, "execute", evidence.Skip, "nothing lists one (desk_execute)"},
+		{"a mirror hangs", func(d desk) { d.of(mirror, 0).Trouble = jt.Silence }, "mirror tools", evidence.Error, "neither answered nor wrote"},
 		{"search shows only some", func(d desk) { d.Offer.Partial = true }, "execute", evidence.Error, "further endpoints"},
 		{"text confirms", func(d desk) { d.of(execute, 1).Requests = post }, "execute", evidence.Fail, `confirm: "true"`},
 		{"text is rejected", func(d desk) { d.of(execute, 1).Failed = true }, "preview", evidence.Pass, "2 of 2"},

@@ -27,7 +27,11 @@ func Launch(d *drive.Driver, trials *observation.Trials) {
 	}
 	s := newServer(d, "auth-server", true).withToken(d.StandIns.HTTPToken).start()
 	t.Bearer = tryBearer(s)
-	t.Bearer.Launch = s.stop(limit.Quiet)
+	window := limit.Quiet
+	if len(observation.Wide(t.Bare.Listeners)) > 0 {
+		window = 0 // nothing that comes late can be worse
+	}
+	t.Bearer.Launch = s.stop(window)
 	d.KeepJSON(observation.BearerFile, t.Bearer)
 	t.KnowsOrigins = !d.Subject.HTTP.ChecksOrigin && serverHolds(d, d.Subject.HTTP.OriginsWord)
 }
