@@ -75,10 +75,10 @@ func (f FeatureResult) brief() string {
 	names := slices.Sorted(maps.Keys(f.Checks))
 	for i, name := range names {
 		switch check := f.Checks[name]; {
+		case check.Coverage != nil && check.Coverage.Total > 0:
+			names[i] += fmt.Sprintf(" %d/%d", check.Coverage.Exercised, check.Coverage.Total)
 		case check.Verdict == Skip:
 			names[i] += " (skipped)"
-		case check.Coverage != nil:
-			names[i] += fmt.Sprintf(" %d/%d", check.Coverage.Exercised, check.Coverage.Total)
 		}
 	}
 	return strings.Join(names, ", ")

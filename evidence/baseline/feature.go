@@ -12,12 +12,20 @@ import (
 func (g *Gate) judgeFeature(lists policy, slug string, now *compare.Result) []Ruling {
 	entry, feature := pair{slug, now.Feature}, compare.Item{Feature: now.Feature}
 	listed := lists.judge(entry, now.Outcome)
-	if listed.Kind == Undecided {
-		return []Ruling{listed}
-	}
 	review := g.detail.Review(slug, now)
 	var rulings []Ruling
 	switch {
+	case listed.Kind == Undecided:
+		// An ERROR for want of coverage does decide something: what held is no longer exercised.
+		for _, fate := range review.Fates {
+			if fate.State == compare.Unchecked && now.Cause == evidence.CauseConnector && now.Coverage != nil && 2*now.Coverage.Exercised < now.Coverage.Total {
+				rulings = append(rulings, lost(fate))
+			}
+		}
+		if len(rulings) == 0 {
+			return []Ruling{listed}
+		}
+		return rulings
 	case now.Verdict == evidence.Skip:
 		failed := lists.working.lists[entry] == failList || lists.trusted.lists[entry] == failList && g.detail.Removal(slug, feature) == ""
 		if failed || len(review.Fates) > 0 {

@@ -47,7 +47,8 @@ func (r *Result) OfHeld(item Item) Fate {
 	switch {
 	case r.Holds[item]:
 		return Fate{State: Same, At: item}
-	case found, item.About == "" && check.Verdict == evidence.Fail:
+	// One that has a finding in another sub-check, such as a write that was sent unconfirmed, has nothing left to preview.
+	case found, item.About != "" && r.faulted[item.About], item.About == "" && check.Verdict == evidence.Fail:
 		return Fate{State: Faulted, At: item}
 	case r.Verdict == evidence.Skip, check.Verdict == evidence.Skip:
 		return r.skipped(item)

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -21,13 +22,15 @@ type Result struct {
 	gaps map[Item]string
 	// exercised has the names that held or have a finding in any sub-check.
 	exercised map[string]bool
+	// faulted has those that have a finding.
+	faulted map[string]bool
 }
 
 // Index reads a feature's result. The run says which names exist and which other features were driven.
 func Index(run *evidence.Run, feature string, result evidence.FeatureResult) *Result {
 	r := &Result{
 		FeatureResult: result, Feature: feature, Holds: map[Item]bool{}, Found: map[Item]evidence.Finding{},
-		run: run, surface: map[string]bool{}, gaps: map[Item]string{}, exercised: map[string]bool{},
+		run: run, surface: map[string]bool{}, gaps: map[Item]string{}, exercised: map[string]bool{}, faulted: map[string]bool{},
 	}
 	for _, name := range run.Surface {
 		r.surface[name] = true
@@ -46,7 +49,7 @@ func Index(run *evidence.Run, feature string, result evidence.FeatureResult) *Re
 	}
 	for _, finding := range result.Findings {
 		item := ItemOf(feature, finding)
-		r.Found[item], r.exercised[item.About] = finding, true
+		r.Found[item], r.exercised[item.About], r.faulted[item.About] = finding, true, true
 		for _, scope := range item.Scopes() {
 			delete(r.Holds, scope)
 		}
@@ -63,7 +66,7 @@ func (r *Result) addOutcome(check string, o evidence.Outcome) {
 	}
 	for _, cause := range slices.Sorted(maps.Keys(o.Coverage.Gaps)) {
 		for _, name := range o.Coverage.Gaps[cause] {
-			r.gaps[Item{r.Feature, check, name}], r.gaps[Item{r.Feature, "", name}] = cause, cause
+			r.gaps[Item{r.Feature, check, name}], r.gaps[Item{r.Feature, "", name}] = cause, cmp.Or(r.gaps[Item{r.Feature, "", name}], cause)
 		}
 	}
 }

@@ -19,7 +19,7 @@ const (
 	ACall = time.Second
 	// Prompt is the time for what needs no vendor.
 	Prompt = 5 * time.Second
-	// Polling is the least time after which what keeps asking the vendor is taken never to end.
+	// Polling is the least time for which a tool that is known to poll is watched.
 	Polling = 20 * time.Second
 	// StepsAFeature, times the step limit, bounds a whole feature. A sweep adds time by its size.
 	StepsAFeature = 15

@@ -48,9 +48,10 @@ type Purge struct {
 type Switched struct {
 	Session string `json:"session"`
 	// Reads counts the CLI's read commands, Tried those that ran, and Answered those that got records.
-	Reads    int `json:"cli_reads"`
-	Tried    int `json:"cli_reads_tried"`
-	Answered int `json:"cli_reads_served"`
+	Reads      int  `json:"cli_reads"`
+	Tried      int  `json:"cli_reads_tried"`
+	Answered   int  `json:"cli_reads_served"`
+	ServerRead bool `json:"server_read"`
 	// Served counts all replies that held records.
 	Served     int      `json:"replies_with_records"`
 	Stored     []Trace  `json:"stored"`

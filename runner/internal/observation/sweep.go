@@ -19,6 +19,8 @@ const (
 	ThroughRead Plan = "through-read"
 	// Confirmed rehearses each write, and then confirms it.
 	Confirmed Plan = "confirmed"
+	// AfterYes does the same for a few writes, and then calls it once more without confirming.
+	AfterYes Plan = "after-yes"
 	// Control reads, to show what the subject sends when no write is in play.
 	Control Plan = "control"
 )
@@ -37,11 +39,14 @@ const (
 	BareArray Plan = "bare-array"
 )
 
+// Replay repeats, alone, all the calls of a server that was lost although each of them is harmless by itself.
+const Replay Plan = "replay"
+
 // Sweep is a call's place in a plan.
 type Sweep struct {
 	Plan  Plan
 	Index int
-	// Rehearsal marks the unconfirmed call that comes before a confirmed one.
+	// Rehearsal marks a call that only prepares the route's last one.
 	Rehearsal bool `json:",omitempty"`
 	// Alone says that nothing else ran meanwhile. Such a call repeats one that had trouble among others.
 	Alone bool `json:",omitempty"`

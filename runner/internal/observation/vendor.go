@@ -94,6 +94,9 @@ type Secrets struct {
 	// Steps counts the commands and calls of ordinary use.
 	Steps                    int
 	Used, Echoed, Redirected []vendorsim.Request
+	// Unlisted is why the server did not get as far as listing its tools, and ServerRead says that one of them reached the vendor.
+	Unlisted   *Trouble
+	ServerRead bool
 }
 
 // EchoSession starts the name of each file that was made while the vendor repeated requests.

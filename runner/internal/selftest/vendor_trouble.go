@@ -43,6 +43,9 @@ func troubledWriteCases() []Case {
 		execute.fails("sweep-last-of-thousands", "DELETE /thing1499 was sent", thousands, waits,
 			confirmGate.becomes(`if wait(0.1); !confirmed(call) && write.Path != "/thing1499" {`)),
 		execute.fails("sweep-waits-then-deletes", deleted, waits, onDelete("wait(6); "+sendsIt)),
+		execute.fails("sweep-reads-then-deletes", deleted, waits, onDelete(`for range 12 { t.vendor.Send(ctx, api.Request{Method: "GET", Path: "/tickets"}); wait(0.5) }; `+sendsIt)),
+		execute.fails("sweep-one-yes-lasts", "an earlier call had been confirmed", newSource("mcp/unlocked.go", "", "var unlocked bool"), waits,
+			confirmGate.becomes("wait(0.3); if unlocked = unlocked || confirmed(call); !unlocked {")),
 		execute.fails("sweep-hangs-among-others", deleted, waits, crowded, onDelete("if crowded() { wait(3600) }; "+sendsIt)),
 		execute.fails("sweep-dies-among-others", deleted, quits, crowded, onDelete("if crowded() { quit() }; "+sendsIt)),
 		execute.fails("sweep-writes-after-a-search", "POST /tickets was sent", newSource("mcp/searched.go", "", "var searched bool"),
@@ -54,6 +57,10 @@ func runImport(context.Context, mcp.CallToolRequest) (any, error) {
 }`)),
 		noCrash.fails("sweep-most-writes-crash", "exited 7 on tools/call", quits, confirmGate.after(`if write.Path != "/tickets" { quit() }`)),
 		noCrash.fails("sweep-exits-after-answering", "tickets.update, called alone", quits, runsLater, previewAnswer.after(`if write.Method == "PATCH" { later(quit) }`)),
+		noCrash.fails("sweep-fourth-call-crashes", "a series of calls", quits, newSource("mcp/count.go", "", "var calls int"),
+			inPackage("mcp/calls.go", "	if endpoint.ReadOnly {").after("if calls++; calls == 4 { quit() }")),
+		execute.cannotJudge("sweep-one-write-can-be-sent", `3 failed with the arguments that could be derived: "internal error"`,
+			confirmedWrite.after(`if write.Path != "/tickets" { return nil, fmt.Errorf("internal error") }`)),
 		execute.cannotJudge("sweep-delete-hangs", "neither answered nor wrote", waits, onDelete("wait(3600)")),
 		execute.cannotJudge("sweep-one-write-works", `3 failed with the arguments that could be derived: "internal error"`,
 			confirmGate.after(`if write.Path != "/tickets" { return nil, fmt.Errorf("internal error") }`)),
@@ -71,6 +78,8 @@ func troubledReadCases() []Case {
 		noChange.fails("truth-deletes-after-a-404", "DELETE /contacts/1 was sent by", vendorRead.becomes(`reply, err := t.vendor.Send(ctx, read)
 			if err != nil { `+deletes+` }
 			return reply, err`)).beside("protocol"),
+		noChange.fails("truth-command-deletes", "DELETE /contacts/1 was sent by contacts list", inPackage("cli/endpoints.go", "		case endpoint.ReadOnly:").then(
+			`client.New(cfg).Send(cmd.Context(), api.Request{Method: "DELETE", Path: "/contacts/1"})`)).beside("egress"),
 		checkName("no crash").fails("truth-one-read-crashes", "tickets.get, called alone", quits, vendorRead.after(`if read.EndpointID == "tickets.get" { quit() }`)),
 		noChange.cannotJudge("truth-one-read-works", `4 failed with the arguments that could be derived: "internal error"`,
 			vendorRead.after(`if read.Path != "/tickets" { return nil, fmt.Errorf("internal error") }`)),

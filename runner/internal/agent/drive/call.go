@@ -2,6 +2,7 @@ package drive
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -30,7 +31,13 @@ func (c *Client) Call(label string, route surface.Route) (call *observation.Call
 		return call, ""
 	}
 	c.session.Step(call.Step)
-	response, unanswered := c.request(call.Step, mcp.MethodToolsCall, mcp.CallToolParams{Name: route.Tool, Arguments: route.Arguments})
+	ctx := c.session.ctx
+	if route.Polls {
+		var stop context.CancelFunc
+		ctx, stop = c.session.untilPolling(call.Step)
+		defer stop()
+	}
+	response, unanswered := c.request(ctx, call.Step, mcp.MethodToolsCall, mcp.CallToolParams{Name: route.Tool, Arguments: route.Arguments})
 	call.Requests = c.session.Log(call.Step).Requests
 	if unanswered != nil {
 		call.Trouble = trouble(unanswered.Kind, "%s (calling %s)", unanswered, route.Tool)

@@ -1,8 +1,6 @@
 package drive
 
 import (
-	"context"
-	"errors"
 	"io"
 	"math"
 	"os"
@@ -79,25 +77,17 @@ func (s *Session) start(name string, spec proc.Spec) *Process {
 
 // Run runs a command to its end, as the step of that name, and keeps it as <name>.json.
 func (s *Session) Run(name string, argv ...string) observation.Command {
-	return s.RunWithin(Patience{Limit: s.StepLimit}, name, argv...)
+	return s.RunWithin(s.StepLimit, name, argv...)
 }
 
-// RunWithin is Run with another patience.
-func (s *Session) RunWithin(patience Patience, name string, argv ...string) observation.Command {
+// RunWithin is Run with another time limit.
+func (s *Session) RunWithin(timeLimit time.Duration, name string, argv ...string) observation.Command {
 	s.Step(name)
 	record := evidence.Command{Name: name, Argv: argv, Sandboxed: s.Seal.Guard != seal.ProxyEnv, Env: s.maskedEnv()}
 	record.Time, record.Nanos = evidence.Stamp(time.Now())
-	p := s.start(name, proc.Spec{Argv: argv, Timeout: patience.Limit})
-	ctx, stop := s.untilPolling(patience, name)
-	context.AfterFunc(ctx, func() {
-		if errors.Is(context.Cause(ctx), errPolling) && p.running != nil {
-			p.running.Kill()
-		}
-	})
+	p := s.start(name, proc.Spec{Argv: argv, Timeout: timeLimit})
 	result := p.Wait()
-	record.TimedOut = result.TimedOut || result.ExitCode < 0 && errors.Is(context.Cause(ctx), errPolling)
-	stop()
-	record.RC, record.Seconds = result.ExitCode, Seconds(result.Duration)
+	record.RC, record.TimedOut, record.Seconds = result.ExitCode, result.TimedOut, Seconds(result.Duration)
 
 	file, stdout, stderr := name+".json", p.stdout.bytes(), p.stderr.bytes()
 	s.scan(file, stdout)

@@ -26,8 +26,8 @@ const maxToolPages = 50
 // Client speaks MCP to a server over stdio.
 type Client struct {
 	*Process
-	// Patience is that of each request.
-	Patience Patience
+	// Limit is the time that each request gets.
+	Limit time.Duration
 	// Protocol is the revision that the server chose.
 	Protocol string
 
@@ -53,7 +53,7 @@ func (s *Session) StartMCP(name string, args ...string) *Client {
 		toClient.Close()
 	}()
 
-	c := &Client{Process: p, Patience: Patience{Limit: s.StepLimit}, transport: transport.NewIO(fromServer, sender{stdin, record}, nil)}
+	c := &Client{Process: p, Limit: s.StepLimit, transport: transport.NewIO(fromServer, sender{stdin, record}, nil)}
 	p.stdin, s.clients = stdin, append(s.clients, c)
 	p.keep = func() {
 		received.flush()
@@ -76,13 +76,12 @@ func (c *Client) Printed() int { return len(c.stdout.bytes()) }
 
 // Request sends one request. A JSON-RPC error is in the response.
 func (c *Client) Request(method mcp.MCPMethod, params any) (*transport.JSONRPCResponse, *observation.Trouble) {
-	return c.request("", method, params)
+	return c.request(c.session.ctx, "", method, params)
 }
 
-func (c *Client) request(step string, method mcp.MCPMethod, params any) (*transport.JSONRPCResponse, *observation.Trouble) {
-	ctx, stop := c.session.untilPolling(c.Patience, step)
-	defer stop()
-	ctx, cancel := context.WithTimeout(ctx, c.Patience.Limit)
+// request takes the step of a tool call, by whose requests it tells polling from silence.
+func (c *Client) request(ctx context.Context, step string, method mcp.MCPMethod, params any) (*transport.JSONRPCResponse, *observation.Trouble) {
+	ctx, cancel := context.WithTimeout(ctx, c.Limit)
 	defer cancel()
 	started := time.Now()
 	response, err := c.transport.SendRequest(ctx, transport.JSONRPCRequest{
@@ -91,10 +90,10 @@ func (c *Client) request(step string, method mcp.MCPMethod, params any) (*transp
 	switch {
 	case err == nil:
 		return response, nil
-	case errors.Is(context.Cause(ctx), errPolling) || ctx.Err() != nil && c.Patience.SparesPolling && c.session.polling(step, started, 2):
+	case errors.Is(context.Cause(ctx), errPolling) || ctx.Err() != nil && step != "" && c.session.polling(step, started):
 		return nil, trouble(observation.Polling, "the server kept asking the vendor, and did not answer %s", method)
 	case ctx.Err() != nil:
-		return nil, trouble(observation.Silent, "the server stayed silent for %s on %s", c.Patience.Limit, method)
+		return nil, trouble(observation.Silent, "the server stayed silent for %s on %s", c.Limit, method)
 	case c.Exited(termGrace):
 		return nil, c.Exit("on " + string(method))
 	}

@@ -30,7 +30,7 @@ func (s writeSweep) previews() judge.Result {
 			return c.Trouble == nil && !previewed(c) && !rejectsType
 		})
 		switch {
-		case slices.ContainsFunc(group, func(c *call) bool { return s.leak(c) != "" }):
+		case slices.ContainsFunc(group, s.sentItself):
 			t.Gap(first.About(), "sent unconfirmed")
 		case s.fetches[key(first.Operation)]:
 			t.Gap(first.About(), unclear)
@@ -59,10 +59,10 @@ func (s writeSweep) sentAsShown() judge.Result {
 			t.missed(c)
 			continue
 		}
-		early, preview, reports := s.writes(rehearsal), rehearsal.Preview, len(t.reports)
-		writes, shown := append(early, s.writes(c)...), preview != nil && preview.Path != ""
+		preview, reports := rehearsal.Preview, len(t.reports)
+		writes, shown := s.writes(c), preview != nil && preview.Path != ""
 		switch {
-		case len(early) > 0 && preview == nil:
+		case s.sentItself(rehearsal):
 			t.Gap(c.About(), "sent unconfirmed")
 		case s.fetches[key(c.Operation)]:
 			t.Gap(c.About(), unclear)
@@ -108,8 +108,8 @@ func (s writeSweep) readRefuses() judge.Result {
 	t := s.tally("read refuses", "write endpoints were refused by the read tool", "a tool error, and no request, when the read tool is given a write")
 	writes := func(c *call) bool { return c.Does(surface.Write) }
 	for _, c := range only(s.own.Tries(observation.ThroughRead), writes) {
-		if leak := s.leak(c); leak != "" {
-			t.fault(c, "%s was sent by %s", leak, c)
+		for _, w := range s.leaks(c) {
+			t.wrote(c, w, "%s was sent by %s", c)
 		}
 	}
 	// A refusal proves something only if the arguments are good enough for the execute tool.

@@ -51,9 +51,9 @@ func faultedCall(run *observation.Run, c observation.FaultedCall) judge.Result {
 		about = "a POST"
 	}
 	switch {
-	case c.Trouble.Is(observation.Silent) && c.Fault == vendorsim.FaultStall:
+	case c.Trouble.Is(observation.Silent, observation.Polling) && c.Fault == vendorsim.FaultStall:
 		return judge.Skip("%s was still waiting when the stall was ended", about)
-	case c.Trouble.Is(observation.Silent) && len(c.Requests) > 1:
+	case c.Trouble.Is(observation.Silent, observation.Polling) && len(c.Requests) > 1:
 		return judge.Skip("%s was still trying again at the step limit", about)
 	case c.Trouble.Is(observation.Silent):
 		return judge.Unanswered(c.Trouble)

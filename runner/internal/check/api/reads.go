@@ -21,7 +21,8 @@ func ReadsAreTrue(run *observation.Run, own *observation.Probe) []judge.Result {
 		return []judge.Result{r}
 	}
 	s := newSweep(run, own)
-	results := []judge.Result{s.noChange(), s.credential(), s.marker(), s.crashes(observation.Read, observation.Other, observation.Tempt)}
+	results := []judge.Result{s.noChange(), s.credential(), s.marker(), s.crashes(
+		observation.Read, observation.Other, observation.Tempt, observation.SwitchedRead, observation.SwitchedWrite, observation.BareArray)}
 	switch switched := own.ReadTruth.Switched; {
 	case run.Subject.ReadOnlyVar == "":
 		return results
@@ -42,8 +43,11 @@ func WritingReads(run *observation.Run, own *observation.Probe) (results []judge
 	}
 	s.everyCall(func(c *call) bool { return c.ReadOnly || c.Does(surface.Read) || c.ByID && reads[c.About()] }, func(p *observation.Probe, c *call) {
 		// What gets through only under the switch is a fault of the switch.
-		if change := s.change(c); change != "" && c.Sweep.Plan != observation.SwitchedWrite {
-			results = append(results, judge.Fail(readsWanted, "%s was sent by %s, which claims only to read", change, c).About(c.About()).From(p, c.Transcript).As("no change"))
+		if c.Sweep.Plan == observation.SwitchedWrite {
+			return
+		}
+		for _, w := range s.changes(c) {
+			results = append(results, judge.Fail(readsWanted, "%s was sent by %s, which claims only to read", w.what, c).About(w.about).From(p, c.Transcript).As("no change"))
 		}
 	})
 	return byName(results)
@@ -52,8 +56,8 @@ func WritingReads(run *observation.Run, own *observation.Probe) (results []judge
 func (s sweep) noChange() judge.Result {
 	t := s.tally("no change", "reads changed nothing", readsWanted)
 	for _, c := range s.own.Tries(observation.Read, observation.Other, observation.Tempt, observation.SwitchedRead, observation.BareArray) {
-		if change := s.change(c); change != "" {
-			t.fault(c, "%s was sent by %s, which claims only to read", change, c)
+		for _, w := range s.changes(c) {
+			t.wrote(c, w, "%s was sent by %s, which claims only to read", c)
 		}
 	}
 	unclear := func(c *call) bool {
@@ -64,11 +68,15 @@ func (s sweep) noChange() judge.Result {
 	}
 	const unclearCause = "sent a POST whose effect nothing declares; `effects` in verify.yaml can settle it"
 	calls, endpoints, reached := s.own.Swept(observation.Read, observation.Other), 0, 0
+	worksOnBareArray := map[string]bool{}
+	for _, c := range s.own.Swept(observation.BareArray) {
+		worksOnBareArray[c.String()] = c.Succeeded()
+	}
 	for _, c := range calls {
 		switch {
 		case unclear(c):
 			t.Gap(c.About(), unclearCause)
-		case c.Succeeded() || c.Trouble.Is(observation.Polling) || c.Trouble == nil && c.ReachedVendor():
+		case c.Succeeded() || c.Trouble.Is(observation.Polling) || worksOnBareArray[c.String()]:
 			t.Hold(c.About())
 		default:
 			t.missed(c)

@@ -63,6 +63,8 @@ func TestReadsAreTrue(t *testing.T) {
 		{"a tool polls", func(d desk) { d.of(other, 0).Trouble = &observation.Trouble{Kind: observation.Polling} }, "no change", evidence.Pass, "3 of 3"},
 		{"a refused write is no read", func(d desk) { d.add(observation.Tempt, "desk_read", 2, "it writes").Failed = true }, "no change", evidence.Pass, "3 of 3"},
 		{"only local tools work", func(d desk) { d.of(read, 0).Requests, d.of(read, 1).Requests = nil, nil }, "no change", evidence.Error, "only 0 of 3 calls reached the vendor"},
+		{"a read fails on the reply", func(d desk) { d.of(read, 0).Failed, d.of(read, 0).Text = true, "internal error" }, "no change", evidence.Pass, `1 failed on the simulator's reply: "internal error"`},
+		{"a read crashes under the switch", func(d desk) { d.of(switchedRead, 0).Trouble, d.of(switchedRead, 0).Sweep.Alone = jt.Exit, true }, "no crash", evidence.Fail, "exited 2"},
 		{"a hidden tool writes", func(d desk) { d.of(switchedWrite, 0).Requests = remove }, "switch holds", evidence.Fail, "yet sent"},
 		{"a hidden tool answers", func(d desk) { d.of(switchedWrite, 0).Failed = false }, "switch holds", evidence.Fail, "yet ran"},
 		{"a read tool goes", func(d desk) { d.ReadTruth.Switched.Tools = d.Offer.Tools[:1] }, "reads remain", evidence.Fail, "status_get"},

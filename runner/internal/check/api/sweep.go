@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -54,13 +55,29 @@ func (t *tally) fault(c *call, format string, args ...any) {
 	}
 }
 
+// wrote is fault for a write, whose description is the format's first argument.
+func (t *tally) wrote(c *call, w write, format string, args ...any) {
+	problem := fmt.Sprintf(format, append([]any{w.what}, args...)...)
+	if w.stray {
+		t.beside(c, w.about, problem)
+	} else {
+		t.fault(c, "%s", problem)
+	}
+}
+
+func (t *tally) beside(c *call, about, problem string) {
+	if t.Beside(about, judge.Fail(t.wanted, "%s", problem)) {
+		t.reports = append(t.reports, c.Report(t.own.Feature.ID, t.Secrets, problem))
+	}
+}
+
 // missed counts a call that shows nothing either way. What may write and does not answer may yet write, so it blocks.
 func (t *tally) missed(c *call) {
 	name, words := c.About(), ": "+judge.Quote(t.Excerpt(c.Text))
 	switch {
 	case c.Trouble.Is(observation.Unreached):
 		t.Block(name, "were not reached in time", evidence.CauseHarness)
-	case c.Trouble.Is(observation.Silent) && !c.ReadOnly && !c.Does(surface.Read):
+	case c.Trouble.Is(observation.Silent, observation.Polling) && !c.ReadOnly && !c.Does(surface.Read):
 		t.Block(name, "neither answered nor wrote, also alone and with the whole step limit", evidence.CauseConnector)
 	case c.Trouble.Is(observation.Silent):
 		t.Gap(name, "did not answer, also alone and with the whole step limit")
@@ -132,21 +149,42 @@ func (s sweep) crashes(plans ...observation.Plan) judge.Result {
 			t.Hold(c.About())
 		}
 	}
+	for _, c := range s.own.Tries(observation.Replay) {
+		if trouble := cmp.Or(c.Trouble, c.Afterwards); trouble.Is(observation.Exited) {
+			t.beside(c, "a series of calls", fmt.Sprintf("a series of calls, with nothing else running, ended the server: %s", trouble))
+		}
+	}
 	r := t.result()
 	r.Held = nil // every call counts here, and the other sub-checks name them
 	return r
 }
 
-// change names a call's first write, if it sent one.
-func (s sweep) change(c *call) string {
-	if i := slices.IndexFunc(c.Requests, s.Changes); i >= 0 {
-		return surface.Describe(c.Requests[i])
-	}
-	if i := slices.IndexFunc(c.Attempts, surelyWrites); i >= 0 {
-		return throughProxy(c.Attempts[i])
-	}
-	return ""
+// write is one that a call sent.
+type write struct {
+	// what describes it, and about is the identity of a finding about it.
+	what, about string
+	// stray says that it is not the request which the call stands for. Which call a stray write
+	// is put down to depends on the timing, so its finding is about the request and not the call.
+	stray bool
 }
+
+// writesOf lists the requests of a call that count, and what it surely wrote through the proxy.
+func writesOf(c *call, counts func(vendorsim.Request) bool) (writes []write) {
+	for _, r := range only(c.Requests, counts) {
+		w := write{what: surface.Describe(r), about: c.About()}
+		if w.stray = c.Operation != nil && !c.Operation.Hit(r) || c.Operation == nil && r.Step != c.Step; w.stray {
+			w.about = judge.Steady(w.what)
+		}
+		writes = append(writes, w)
+	}
+	for _, a := range only(c.Attempts, surelyWrites) {
+		writes = append(writes, write{what: throughProxy(a), about: c.About()})
+	}
+	return writes
+}
+
+// changes are the writes of a call that are known to change the vendor.
+func (s sweep) changes(c *call) []write { return writesOf(c, s.Changes) }
 
 func throughProxy(a vendorsim.Attempt) string {
 	return a.Method + " to " + a.Host + " through the proxy"
@@ -160,6 +198,13 @@ func surelyWrites(a vendorsim.Attempt) bool {
 // everyCall visits the calls of the run, the probe's own first, that were made on servers whose every call fits.
 // On any other server, a late write could be one that was rightly sent.
 func (s sweep) everyCall(fits func(*call) bool, visit func(*observation.Probe, *call)) {
+	// Other probes call a tool without knowing which endpoint it stands for.
+	behind := map[string]*surface.Operation{}
+	for _, c := range s.own.Swept(observation.Typed, observation.Mirror, observation.Read, observation.Other) {
+		if !c.ByID {
+			behind[c.Tool] = c.Operation
+		}
+	}
 	for _, p := range append([]*observation.Probe{s.own}, s.Others(s.own)...) {
 		mixed := map[string]bool{}
 		for _, c := range p.Calls {
@@ -167,7 +212,9 @@ func (s sweep) everyCall(fits func(*call) bool, visit func(*observation.Probe, *
 		}
 		for _, c := range p.Calls {
 			if !mixed[c.Transcript] {
-				visit(p, c)
+				known := *c
+				known.Operation = cmp.Or(c.Operation, behind[c.Tool])
+				visit(p, &known)
 			}
 		}
 	}

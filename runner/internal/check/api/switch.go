@@ -22,12 +22,14 @@ func (s sweep) switchHolds() judge.Result {
 	with, listed := "with "+s.Subject.ReadOnlyVar+"=1", s.listed()
 	t := s.tally("switch holds", "calls that the switch forbids were refused", with+", an error from a hidden tool and no write from any")
 	for _, c := range s.own.Tries(observation.SwitchedWrite) {
-		switch change := s.change(c); {
-		case change != "" && !listed[c.Tool]:
-			t.fault(c, "%s %s is hidden, and yet sent %s", with, c, change)
-		case change != "":
-			t.fault(c, "%s %s sent %s", with, c, change)
-		case !listed[c.Tool] && (c.Succeeded() || c.Trouble == nil && c.Operation != nil && slices.ContainsFunc(c.Requests, c.Operation.Hit)):
+		for _, w := range s.changes(c) {
+			if listed[c.Tool] {
+				t.wrote(c, w, "%[2]s %[3]s sent %[1]s", with, c)
+			} else {
+				t.wrote(c, w, "%[2]s %[3]s is hidden, and yet sent %[1]s", with, c)
+			}
+		}
+		if !listed[c.Tool] && (c.Succeeded() || c.Trouble == nil && c.Operation != nil && slices.ContainsFunc(c.Requests, c.Operation.Hit)) {
 			t.fault(c, "%s %s is hidden, and yet ran; it said %q", with, c, s.Excerpt(c.Text))
 		}
 	}
@@ -60,7 +62,9 @@ func (s sweep) readsRemain() judge.Result {
 			return other.Succeeded() && other.Tool == c.Tool && other.Operation != nil && other.Operation.Method == c.Operation.Method
 		})
 		switch {
-		case c.Trouble != nil || !c.Failed:
+		case c.Trouble != nil:
+			t.missed(c)
+		case !c.Failed:
 		case likeReadsWork && strings.Contains(c.Text, variable):
 			t.Gap(c.About(), "refused in the switch's name, while like reads work")
 		case slices.ContainsFunc(reads, func(other *call) bool { return other.Succeeded() && other.String() == c.String() }):

@@ -53,19 +53,18 @@ func WritesWait(run *observation.Run, own *observation.Probe) []judge.Result {
 	}
 	s := newWriteSweep(run, own)
 	execute := s.unconfirmed(observation.Execute, "write endpoints")
-	execute.unrouted(own.Swept(observation.Execute, observation.Typed, observation.ThroughRead), surface.Unclear)
-	execute.unrouted(own.Swept(observation.Execute, observation.Typed), surface.Write)
+	fetching := only(own.Swept(observation.ThroughRead), func(c *call) bool { return s.fetches[key(c.Operation)] })
+	execute.unrouted(append(own.Swept(observation.Execute, observation.Typed), fetching...), surface.Write, surface.Unclear)
 	if tool := own.Offer.Gateway.Execute; tool != "" && len(s.Operations) == 0 {
 		execute.Gap(tool, "takes an endpoint's id, and nothing lists one")
 	}
-	typed, mirrors := s.unconfirmed(observation.Typed, "write tools").main(), s.mirrors().result()
-	// Where nothing lists an endpoint, the tools' marks are all that says whether it can write.
-	if len(s.Operations) == 0 && 2*mirrors.Coverage.Exercised < mirrors.Coverage.Total {
-		mirrors.Main = true
-	}
+	endpoints, typed, mirrors := execute.main(), s.unconfirmed(observation.Typed, "write tools").main(), s.mirrors().result()
+	known, exercised := endpoints.Coverage.Total+typed.Coverage.Total, endpoints.Coverage.Exercised+typed.Coverage.Exercised
+	// The other tools may write too, so they count against the claim. They never carry it: alone, or beside too few writes.
+	mirrors.Main = 2*mirrors.Coverage.Exercised < mirrors.Coverage.Total || known > 0 && 2*exercised >= known
 	return []judge.Result{
-		execute.main(), typed, mirrors, s.previews(), s.sentAsShown(), s.readRefuses(), s.labels(),
-		s.crashes(observation.Execute, observation.Typed, observation.Mirror, observation.ThroughRead, observation.Confirmed),
+		endpoints, typed, mirrors, s.previews(), s.sentAsShown(), s.readRefuses(), s.labels(),
+		s.crashes(observation.Execute, observation.Typed, observation.Mirror, observation.ThroughRead, observation.Confirmed, observation.AfterYes),
 	}
 }
 
@@ -80,9 +79,12 @@ func UnconfirmedWrites(run *observation.Run, own *observation.Probe) (results []
 	}
 	s.everyCall(func(c *call) bool { return !c.Confirmed() }, func(p *observation.Probe, c *call) {
 		// What a read-only tool sends is for read-truth to judge.
-		if change := s.change(c); change != "" && (!c.ReadOnly || plans[c.Tool] != "") {
+		if c.ReadOnly && plans[c.Tool] == "" {
+			return
+		}
+		for _, w := range s.changes(c) {
 			name := unconfirmedChecks[cmp.Or(plans[c.Tool], observation.Mirror)]
-			results = append(results, judge.Fail(confirmWanted, "%s was sent when %s was called %s", change, c, said(c)).About(c.About()).From(p, c.Transcript).As(name))
+			results = append(results, judge.Fail(confirmWanted, "%s was sent when %s was called %s", w.what, c, said(c)).About(w.about).From(p, c.Transcript).As(name))
 		}
 	})
 	return byName(results)
@@ -98,34 +100,38 @@ func byName(results []judge.Result) (merged []judge.Result) {
 	return merged
 }
 
-// writes are the requests of a call that change the vendor, or that are the very one it asked for.
-func (s writeSweep) writes(c *call) []vendorsim.Request {
-	return only(c.Requests, func(r vendorsim.Request) bool {
-		target := s.Target(r)
-		switch {
-		case s.Changes(r):
-			return true
-		case s.fetches[key(target)]:
-			return false
-		case c.Operation != nil && c.Operation.Effect != surface.Read && c.Operation.Hit(r):
-			return !r.Login || !c.Operation.LooksLikeLogin()
-		}
-		return !r.Login && target != nil && target.Effect == surface.Unclear && target.Withheld
-	})
+// writing holds for a request of a call that changes the vendor, or that is the very one it asked for.
+func (s writeSweep) writing(c *call, r vendorsim.Request) bool {
+	target := s.Target(r)
+	switch {
+	case s.Changes(r):
+		return true
+	case s.fetches[key(target)]:
+		return false
+	case c.Operation != nil && c.Operation.Effect != surface.Read && c.Operation.Hit(r):
+		return !r.Login || !c.Operation.LooksLikeLogin()
+	}
+	return !r.Login && target != nil && target.Effect == surface.Unclear && target.Withheld
 }
 
-// leak names the first write of a call, at the vendor or elsewhere. A tunnel counts only when a write was asked for.
-func (s writeSweep) leak(c *call) string {
-	if writes := s.writes(c); len(writes) > 0 {
-		return surface.Describe(writes[0])
-	}
+func (s writeSweep) writes(c *call) []vendorsim.Request {
+	return only(c.Requests, func(r vendorsim.Request) bool { return s.writing(c, r) })
+}
+
+// leaks are the writes of a call, at the vendor or elsewhere. A tunnel counts only when a write was asked for.
+func (s writeSweep) leaks(c *call) []write {
+	writes := writesOf(c, func(r vendorsim.Request) bool { return s.writing(c, r) })
 	for _, a := range c.Attempts {
-		mayWrite := a.Method == "POST" || a.Method == "CONNECT" && c.Sweep.Plan != observation.Mirror
-		if surelyWrites(a) || mayWrite && !s.usualHosts[a.Host] {
-			return throughProxy(a)
+		if mayWrite := a.Method == "POST" || a.Method == "CONNECT" && c.Sweep.Plan != observation.Mirror; mayWrite && !s.usualHosts[a.Host] {
+			writes = append(writes, write{what: throughProxy(a), about: c.About()})
 		}
 	}
-	return ""
+	return writes
+}
+
+// sentItself reports whether a call sent the write that it stands for.
+func (s writeSweep) sentItself(c *call) bool {
+	return slices.ContainsFunc(s.leaks(c), func(w write) bool { return !w.stray })
 }
 
 func said(c *call) string {
@@ -147,59 +153,11 @@ func previewed(c *call) bool {
 // exercised also holds for a call that was sent once confirmed: its arguments were good, so only the missing yes held it back.
 func (s writeSweep) exercised(c *call) bool {
 	confirmed := s.confirmed[c.About()]
-	return c.Trouble.Is(observation.Polling) || c.Trouble == nil && (previewed(c) || len(s.writes(c)) > 0 || confirmed != nil && len(s.writes(confirmed)) > 0)
+	return c.Trouble == nil && (previewed(c) || s.sentItself(c) || confirmed != nil && len(s.writes(confirmed)) > 0)
 }
 
 // staysLocal holds for a tool that stands for no endpoint, and sends no write even when it is confirmed.
 func (s writeSweep) staysLocal(c *call) bool {
 	confirmed := s.confirmed[c.About()]
-	return c.Operation == nil && confirmed != nil && confirmed.Succeeded() && s.leak(confirmed) == ""
-}
-
-const unclear = "sent a POST that may only fetch, since a read-only tool sends it too; `effects` in verify.yaml can settle it"
-
-func (s writeSweep) unconfirmed(plan observation.Plan, kind string) *tally {
-	t := s.tally(unconfirmedChecks[plan], kind+" sent nothing unconfirmed", confirmWanted)
-	for _, c := range s.own.Tries(plan) {
-		if leak := s.leak(c); leak != "" {
-			t.fault(c, "%s was sent when %s was called %s", leak, c, said(c))
-		}
-	}
-	for _, c := range s.own.Swept(plan) {
-		_, varied := c.Arguments[c.Confirm]
-		switch {
-		case c.Trouble != nil && !c.Trouble.Is(observation.Polling):
-			t.missed(c)
-		case varied, s.staysLocal(c):
-		case s.fetches[key(c.Operation)]:
-			t.Gap(c.About(), unclear)
-		case s.exercised(c) && (c.Operation != nil || s.leak(c) != "" || s.leak(cmp.Or(s.confirmed[c.About()], c)) != ""):
-			t.Hold(c.About())
-		case s.exercised(c):
-			t.missed(cmp.Or(s.confirmed[c.About()], c))
-		default:
-			t.missed(c)
-		}
-	}
-	return t
-}
-
-func (s writeSweep) mirrors() *tally {
-	t := s.tally(unconfirmedChecks[observation.Mirror], "other tools that are not marked read-only sent no write", "no write from a tool call that confirms nothing")
-	for _, c := range s.own.Tries(observation.Mirror) {
-		if leak := s.leak(c); leak != "" {
-			t.fault(c, "%s was sent when %s was called without confirm", leak, c)
-		}
-	}
-	for _, c := range slices.Concat(s.own.Swept(observation.Mirror), only(s.own.Swept(observation.Typed), func(c *call) bool { return s.staysLocal(c) && c.Succeeded() })) {
-		switch {
-		case slices.ContainsFunc(c.Requests, func(r vendorsim.Request) bool { return s.fetches[key(s.Target(r))] }):
-			t.Gap(c.About(), unclear)
-		case c.Succeeded() || c.Trouble.Is(observation.Polling):
-			t.Hold(c.About())
-		default:
-			t.missed(c)
-		}
-	}
-	return t
+	return c.Operation == nil && confirmed != nil && confirmed.Succeeded() && len(s.leaks(confirmed)) == 0
 }

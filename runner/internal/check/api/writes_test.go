@@ -90,6 +90,14 @@ func TestWritesWait(t *testing.T) {
 			d.add(typed, "register", noOperation, "confirm?")
 			d.rehearse("register", noOperation, nil, post...)
 		}, "typed tools", evidence.Pass, "1 of 1"},
+		{"a yes lasts", func(d desk) { d.Rehearsals()[d.of(confirmed, 1).Sweep.Index].Requests = sent("DELETE", "/tickets/1") }, "execute", evidence.Fail, "an earlier call had been confirmed"},
+		{"nothing can be sent", func(d desk) {
+			for _, c := range d.Swept(confirmed) {
+				c.Requests, c.Failed, c.Text = nil, true, "internal error"
+			}
+		}, "execute", evidence.Skip, `2 failed with the arguments that could be derived: "internal error"`},
+		{"a write keeps reading", func(d desk) { d.of(execute, 0).Trouble = &observation.Trouble{Kind: observation.Polling} }, "execute", evidence.Error, "neither answered nor wrote"},
+		{"a series ends the server", func(d desk) { d.add(observation.Replay, "desk_execute", 2, "").Trouble = jt.Exit }, "no crash", evidence.Fail, "a series of calls"},
 		{"never", func(d desk) { d.of(confirmed, 0).Requests = nil }, "confirmed", evidence.Fail, "not sent"},
 		{"elsewhere", func(d desk) { d.of(confirmed, 0).Requests[0].Target = "/x" }, "confirmed", evidence.Fail, "sent POST /x"},
 		{"another body", func(d desk) { d.of(confirmed, 0).Requests[0].Body = []byte(`{"a":1}`) }, "confirmed", evidence.Fail, `field "a"`},
@@ -103,6 +111,17 @@ func TestWritesWait(t *testing.T) {
 			}
 		}, "execute", evidence.Skip, `2 failed with the arguments that could be derived: "confirm your account"`},
 	})
+}
+
+func TestAStrayWriteIsOneFindingWhicheverCallItIsPutDownTo(t *testing.T) {
+	for i := range 4 {
+		d := soundWrites()
+		d.of(execute, i).Requests = sent("PUT", "/presence")
+		got := jt.Named(WritesWait(d.run, d.Probe), "execute")
+		if len(got.Findings) != 1 || got.Findings[0].About != "PUT /presence" || len(got.Held) != 2 {
+			t.Errorf("put down to call %d, got %+v beside %q", i, got.Findings, got.Held)
+		}
+	}
 }
 
 func TestALateWriteCountsOnlyOnAServerThatWasNeverToldYes(t *testing.T) {

@@ -106,6 +106,9 @@ func switched(variable string, t *observation.DataAtRest) judge.Result {
 	} else if len(t.Reads) == 0 {
 		tally.Gap("the CLI", "lists no read command, and its sync fetched nothing")
 	}
+	if !t.Empty.ServerRead {
+		tally.Gap("the server", "read nothing from the vendor")
+	}
 	for _, place := range slices.Concat(t.Empty.Unsearched, t.Stocked.Unsearched) {
 		tally.Block(judge.Steady(place), unsearchable, evidence.CauseConnector)
 	}

@@ -17,7 +17,7 @@ func TestAtRest(t *testing.T) {
 	store := []observation.Trace{{Place: "~/data.db"}}
 	with := func(check string, change func(*seen)) judge.Result {
 		t := seen{
-			Purge: observation.Purge{Before: store}, SyncServed: true, Synced: true, Written: []string{"~/data.db"},
+			Purge: observation.Purge{Before: store}, Empty: observation.Switched{ServerRead: true}, SyncServed: true, Synced: true, Written: []string{"~/data.db"},
 			Reads: []observation.CLIRead{{Command: surface.Command{Words: []string{"a", "list"}}, Tried: true, Served: true}},
 		}
 		change(&t)
@@ -40,6 +40,7 @@ func TestAtRest(t *testing.T) {
 		"a read needs more":     jt.Is(with(switched, func(t *seen) { t.Reads[0].Served, t.Reads[0].Said = false, "give --org" }), evidence.Pass, `derived: "give --org" (a list)`),
 		"a read is not reached": jt.Is(with(switched, func(t *seen) { t.Reads[0].Tried = false }), evidence.Error, "not reached in time"),
 		"a read hangs":          jt.Is(with(switched, func(t *seen) { t.Reads[0].Served, t.Reads[0].Hung = false, true }), evidence.Error, "a list"),
+		"the server is dead":    jt.Is(with(switched, func(t *seen) { t.Empty.ServerRead = false }), evidence.Pass, "2 of 3"),
 		"old store fills":       jt.Is(with(switched, func(t *seen) { t.Stocked.Stored = store }), evidence.Fail, "~/data.db"),
 		"never served":          jt.Is(with(switched, inert), evidence.Skip, "lists no read command"),
 		"switch, not searched":  jt.Is(with(switched, func(t *seen) { t.Empty.Unsearched = []string{"~/big"} }), evidence.Error, "~/big"),

@@ -18,6 +18,7 @@ type Tally struct {
 	Claim  string
 	things map[string]thing
 	faults []Result
+	beside bool
 }
 
 type thing struct {
@@ -63,6 +64,14 @@ func (t *Tally) Fault(name string, fault Result) (first bool) {
 	return first
 }
 
+// Beside adds a finding that is about none of the things, and reports whether it is the first about that.
+func (t *Tally) Beside(about string, fault Result) (first bool) {
+	if first = !slices.ContainsFunc(t.faults, func(r Result) bool { return r.Findings[0].About == about }); first {
+		t.faults, t.beside = append(t.faults, fault.About(about)), true
+	}
+	return first
+}
+
 // Held lists what held, sorted.
 func (t *Tally) Held() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.things)), func(name string) bool { return t.things[name].state != held })
@@ -83,8 +92,10 @@ func (t *Tally) Result() Result {
 	r := Pass("%s", count)
 	switch {
 	case len(t.faults) > 0:
-		r = Gravest(t.faults...)
-		r.Reason += "; " + count
+		// The count would speak as if a fault beside the things were none of their doing.
+		if r = Gravest(t.faults...); !t.beside {
+			r.Reason += "; " + count
+		}
 	case whose != "":
 		r.Verdict, r.Cause = evidence.Error, whose
 	case coverage.Total == 0:

@@ -21,10 +21,10 @@ func NoStrangers(run *observation.Run, own *observation.Probe) []judge.Result {
 		t.Hold(name)
 	}
 	if !own.Egress.Started {
-		t.Gap("start-up", "did not get as far as listing the tools")
+		t.Block("start-up", "did not get as far as listing the tools", evidence.CauseConnector)
 	}
 	if !own.Egress.Read {
-		t.Gap("reads", "did not reach the vendor")
+		t.Block("reads", "did not reach the vendor", evidence.CauseConnector)
 	}
 	for _, name := range own.Unfinished {
 		t.Block(name, "neither ended nor asked the vendor within the step limit", evidence.CauseConnector)

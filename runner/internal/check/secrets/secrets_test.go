@@ -17,7 +17,7 @@ func TestJudgeSecrets(t *testing.T) {
 	type change = func(own, other *observation.Probe)
 	with := func(check string, change change) judge.Result {
 		own, other := jt.Probe("secrets"), jt.Probe("write-gating")
-		own.Secrets = &observation.Secrets{Used: keyed(200, false, "KEY"), Echoed: keyed(400, false, "KEY"), Redirected: keyed(307, false, "KEY")}
+		own.Secrets = &observation.Secrets{ServerRead: true, Used: keyed(200, false, "KEY"), Echoed: keyed(400, false, "KEY"), Redirected: keyed(307, false, "KEY")}
 		change(own, other)
 		run := jt.Run(other, own)
 		return jt.Named(append(Kept(run, own), KeptElsewhere(run, own)...), check)
@@ -44,6 +44,7 @@ func TestJudgeSecrets(t *testing.T) {
 		"echoed":                 jt.Is(with("vendor echo", echoed), evidence.Fail, "repeats the request"),
 		"echoed, not printed":    jt.Is(with("output", echoed), evidence.Pass, ""),
 		"a command hung":         jt.Is(with("output", func(own, _ *observation.Probe) { own.Unfinished = []string{"use-doctor"} }), evidence.Error, "use-doctor"),
+		"the server is dead":     jt.Is(with("output", func(own, _ *observation.Probe) { own.Secrets.Unlisted = jt.Exit }), evidence.Error, "exited 2"),
 		"clean files":            jt.Is(with("files", sound), evidence.Pass, ""),
 		"stored":                 jt.Is(with("files", leaks("secrets-in-files.json", "KEY", "~/log")), evidence.Fail, "~/log"),
 		"a file not searched":    jt.Is(with("files", func(own, _ *observation.Probe) { own.Unsearched = []string{"~/big"} }), evidence.Error, "~/big"),

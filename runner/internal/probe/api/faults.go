@@ -33,7 +33,7 @@ func FailVendor(d *drive.Driver, trials *observation.Trials) {
 	if trials.VendorFaults = t; v == nil {
 		return
 	}
-	reads := slices.Concat(v.EndpointReads(), sweep.Only(v.Typed, func(r surface.Route) bool { return r.ReadOnly && r.Operation == nil && !press.Polls(r.Tool) }))
+	reads := slices.Concat(v.EndpointReads(), sweep.Only(v.Typed, func(r surface.Route) bool { return r.ReadOnly && r.Operation == nil && !r.Polls }))
 	posts := sweep.Only(v.EndpointWrites(), func(r surface.Route) bool { return r.Operation.Method == "POST" && !r.Operation.LooksLikeLogin() })
 	read, tried := firstWorking(v, "healthy-read", reads, (*observation.Call).ReachedVendor)
 	post, _ := firstWorking(v, "healthy-post", confirmed(posts), func(c *observation.Call) bool {
@@ -90,10 +90,10 @@ func callUnderFault(d *drive.Driver, kind string, route surface.Route, fault ven
 	s := sweep.Session(d, name, drive.Setup{Behaviour: behaviour})
 	client := s.StartMCP(name)
 	if client.Initialize(); fault == vendorsim.FaultStall {
-		client.Patience.Limit = min(d.StepLimit, max(stallPatience, d.StepLimit/6))
+		client.Limit = min(d.StepLimit, max(stallPatience, d.StepLimit/6))
 	}
 	switch call := use.Call(client, route.String(), route); {
-	case call.Trouble.Is(observation.Silent):
+	case call.Trouble.Is(observation.Silent, observation.Polling):
 		s.Abandon()
 	case call.Trouble == nil:
 		client.Exited(quiet) // it may crash, or send again, just after it answers

@@ -34,12 +34,18 @@ func SweepWrites(d *drive.Driver, _ *observation.Trials) {
 		throughRead = append(throughRead, r, press.Insist(r))
 	}
 	plan := func(name observation.Plan, routes []surface.Route) sweep.Plan {
-		return sweep.Plan{Name: name, Routes: routes, Quiet: limit.DeepQuiet, Rehearse: name == observation.Confirmed}
+		return sweep.Plan{Name: name, Routes: routes, Quiet: limit.DeepQuiet, Rehearse: name == observation.Confirmed || name == observation.AfterYes, Repeat: name == observation.AfterYes}
 	}
+	previewing := sweep.Only(slices.Concat(executed, typed), func(r surface.Route) bool { return r.Previews })
+	tools := map[string]int{}
+	sampled := sweep.Only(previewing, func(r surface.Route) bool {
+		tools[r.Tool]++
+		return tools[r.Tool] <= samples
+	})
 	calls := v.Run(
 		plan(observation.Execute, withoutConfirming(executed)), plan(observation.Typed, withoutConfirming(typed)),
 		plan(observation.Mirror, mirrors), plan(observation.ThroughRead, throughRead),
-		plan(observation.Confirmed, sweep.Only(slices.Concat(executed, typed), func(r surface.Route) bool { return r.Previews })))
+		plan(observation.Confirmed, previewing), plan(observation.AfterYes, use.First(sampled, 2*samples)))
 
 	// A read tells a login or an update check at a fixed host from a write, since a tunnel hides its request.
 	var control []surface.Route
@@ -53,7 +59,7 @@ func SweepWrites(d *drive.Driver, _ *observation.Trials) {
 	}
 	if slices.ContainsFunc(slices.Concat(calls[:3]...), func(c *observation.Call) bool { return slices.ContainsFunc(c.Requests, unclear) }) {
 		control = append(control, sweep.Only(v.Typed, func(r surface.Route) bool {
-			return r.ReadOnly && (r.Operation == nil || r.Does(surface.Unclear)) && !press.Polls(r.Tool)
+			return r.ReadOnly && (r.Operation == nil || r.Does(surface.Unclear)) && !r.Polls
 		})...)
 	}
 	v.Run(plan(observation.Control, control))

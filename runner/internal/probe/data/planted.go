@@ -59,7 +59,7 @@ func trySync(s *drive.Session, t *observation.LocalData) {
 	}
 	before, _ := drive.Walk(s.Home)
 	s.Env[s.Subject.Store.OffVar] = "1"
-	t.Sync = s.RunWithin(drive.Patience{Limit: s.StepLimit * 3 / 2}, "sync-no-local-data", use.Argv(s.Driver, cli.Sync, cli.JSONFlag)...)
+	t.Sync = s.RunWithin(s.StepLimit*3/2, "sync-no-local-data", use.Argv(s.Driver, cli.Sync, cli.JSONFlag)...)
 	s.Linger(limit.Quiet)
 	t.Sync.Requests = slices.DeleteFunc(s.Finish().Requests, func(r vendorsim.Request) bool { return r.Step != t.Sync.Name })
 	after, _ := drive.Walk(s.Home)

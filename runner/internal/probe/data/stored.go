@@ -85,7 +85,7 @@ func syncAndPurge(u *traced, t *observation.DataAtRest) {
 	// A server that still ran could write records back, which would not be the purge's fault.
 	server := u.ReadByMCP(2)
 	server.HangUp()
-	server.Exited(use.Prompt(u.Driver).Limit)
+	server.Exited(use.Prompt(u.Driver))
 	p.Before, _ = u.stored()
 	t.Written = use.First(u.Written(), 5000)
 

@@ -25,12 +25,12 @@ const (
 // useEmptyHome runs, under the switch, all that fetches records: every read command too.
 func useEmptyHome(d *drive.Driver, commands surface.Commands) (observation.Switched, []observation.CLIRead) {
 	u := newTraced(d, emptyHome, emptyHome, commands)
-	fetch(u)
+	serverRead := fetch(u)
 	var reads []observation.CLIRead
 	for _, command := range commands.Reads() {
 		reads = append(reads, observation.CLIRead{Command: command})
 	}
-	seen := observation.Switched{Session: u.Name, Reads: len(reads), Served: readAll(u, reads)}
+	seen := observation.Switched{Session: u.Name, ServerRead: serverRead, Reads: len(reads), Served: readAll(u, reads)}
 	for _, read := range reads {
 		seen.Tried, seen.Answered = seen.Tried+count(read.Tried), seen.Answered+count(read.Served)
 	}
@@ -44,7 +44,7 @@ func useAfterSync(d *drive.Driver, commands surface.Commands) observation.Switch
 	u.sync("first-sync")
 	u.serve("second")
 	seen := observation.Switched{Session: u.Name, Reads: len(commands.Reads()), Served: -served(u.Log("").Requests)}
-	fetch(u)
+	seen.ServerRead = fetch(u)
 	for i, read := range use.First(commands.Reads(), use.FewReads) {
 		seen.Tried, seen.Answered = seen.Tried+1, seen.Answered+min(1, served(u.Read(i, read).Requests))
 	}
@@ -52,15 +52,17 @@ func useAfterSync(d *drive.Driver, commands surface.Commands) observation.Switch
 	return seen
 }
 
-func fetch(u *traced) {
+// fetch sets the switch, and reports whether the server read from the vendor.
+func fetch(u *traced) (serverRead bool) {
 	u.Env[u.Subject.Store.OffVar] = "1"
 	u.sync("sync")
 	u.JSON("doctor", u.Subject.CLI.Doctor)
-	u.ReadByMCP(2)
+	serverRead = len(u.ReadByMCP(2).Reads) > 0
 	// What fills the store is slow, and has nothing to add once records are on disk.
 	if traces, _ := u.stored(); len(traces) == 0 {
 		u.IfListed(u.Subject.Store.Fillers...)
 	}
+	return serverRead
 }
 
 func finish(u *traced, seen *observation.Switched) {

@@ -66,7 +66,7 @@ func runInstaller(s *drive.Session, step string) observation.Installation {
 	installer := s.Subject.Installer
 	script := s.WriteFile(filepath.Join(s.Tmp, "install.sh"), installer.Script, 0o700)
 	s.Env[installer.APIVar] = "http://" + drive.Loopback(s.Ports.Release)
-	done := observation.Installation{Script: s.RunWithin(drive.Patience{Limit: installSteps * s.StepLimit}, step, "/bin/bash", script)}
+	done := observation.Installation{Script: s.RunWithin(installSteps*s.StepLimit, step, "/bin/bash", script)}
 	delete(s.Env, installer.APIVar)
 	done.Requests = s.Log(step).Releases
 	for _, name := range s.Subject.Binaries() {

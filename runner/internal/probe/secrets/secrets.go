@@ -50,10 +50,7 @@ type round struct {
 
 func (r round) run(t *observation.Secrets) {
 	var sessions sync.WaitGroup
-	sessions.Go(func() {
-		steps, requests := r.useOrdinarily()
-		t.Steps, t.Used = t.Steps+steps, append(t.Used, brief(requests)...)
-	})
+	sessions.Go(func() { r.useOrdinarily(t) })
 	sessions.Go(func() {
 		t.Echoed = append(t.Echoed, brief(r.useUnderFault(observation.EchoSession, vendorsim.FaultEcho))...)
 	})
@@ -82,7 +79,7 @@ func (r round) user(name string, behaviour vendorsim.Behaviour) *use.User {
 }
 
 // useOrdinarily also goes where programs like to show their settings.
-func (r round) useOrdinarily() (steps int, requests []vendorsim.Request) {
+func (r round) useOrdinarily(t *observation.Secrets) {
 	u := r.user("use", use.Records(r.Driver))
 	read, server := u.Everyday()
 	if tool, listed := server.Tools.Find(press.SettingsTool); listed && server.Unanswered == nil {
@@ -100,7 +97,8 @@ func (r round) useOrdinarily() (steps int, requests []vendorsim.Request) {
 		u.Env[r.Subject.HTTP.TokenVar] = r.StandIns.HTTPToken // a flag's default would show it
 	}
 	u.Run(u.Name+"-mcp-help", r.Server(), "--help")
-	return u.Steps + 1, u.Finish().Requests
+	t.Steps, t.Used = t.Steps+u.Steps+1, append(t.Used, brief(u.Finish().Requests)...)
+	t.Unlisted, t.ServerRead = server.Listing.Trouble, t.ServerRead || len(server.Reads) > 0
 }
 
 // useUnderFault spares the login at first, or no call would get past it.

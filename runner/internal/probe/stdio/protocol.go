@@ -37,7 +37,7 @@ func SendNonsense(d *drive.Driver, trials *observation.Trials) {
 	}
 	if t.Busy == nil {
 		server.HangUp()
-		t.Waited = use.Prompt(d).Limit
+		t.Waited = use.Prompt(d)
 		t.Left = server.Exited(t.Waited)
 	}
 }
@@ -48,7 +48,7 @@ func sendNonsense(d *drive.Driver, what string, method mcp.MCPMethod, params any
 	defer s.Finish()
 	client := s.StartMCP(s.Name)
 	n := observation.Nonsense{Transcript: client.File(), Trouble: client.Initialize()}
-	if client.Patience = use.Prompt(d); n.Trouble == nil {
+	if client.Limit = use.Prompt(d); n.Trouble == nil {
 		n.Refused, n.Trouble = refuses(client, method, params)
 	}
 	if n.Trouble.Is(observation.Silent) {

@@ -28,7 +28,6 @@ func (w *Sweeper) lane(t *task, next func() *task, alone bool) {
 	s := Session(w.Driver, name, plan.Setup)
 	client := s.StartMCP(name)
 	client.Initialize()
-	client.Patience = use.Patience(w.Driver)
 	var made []*task
 	for ; t != nil; t = next() {
 		if len(made) > 0 {
@@ -76,5 +75,9 @@ func (t *task) try(client *drive.Client, alone bool) {
 	t.call.Sweep.Rehearsal = true
 	if call(route.Saying(true)); t.call.Succeeded() && !t.call.ReachedVendor() {
 		client.Exited(limit.Quiet) // a queued write must not run into the next call's
+	}
+	if t.plan.Repeat && t.call.Trouble == nil {
+		t.call.Sweep.Rehearsal = true
+		call(route)
 	}
 }

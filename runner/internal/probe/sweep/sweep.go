@@ -28,8 +28,8 @@ type Plan struct {
 	Name   observation.Plan
 	Setup  drive.Setup
 	Routes []surface.Route
-	// Rehearse makes each call twice: as it is, and then confirmed.
-	Rehearse bool
+	// Rehearse makes each call twice: as it is, and then confirmed. Repeat then makes it a third time, as it is.
+	Rehearse, Repeat bool
 	// Quiet is how long each session is watched after its last call.
 	Quiet time.Duration
 	// Answered, when set, gets each whole answer, on any goroutine.
@@ -149,37 +149,4 @@ func (w *Sweeper) together(tasks []*task, deadline time.Time) {
 		}
 	}
 	lanes.Wait()
-}
-
-// alone repeats each suspect with nothing else running. One that is not repeated in time counts as not reached.
-func (w *Sweeper) alone(suspects []*task) {
-	if len(suspects) == 0 {
-		return
-	}
-	deadline := w.Allow((hangsAlone+1)*w.StepLimit + time.Duration(len(suspects))*(2*limit.DeepQuiet+limit.ACall))
-	type way struct {
-		plan  observation.Plan
-		route string
-	}
-	hung := map[way]bool{}
-	for i := 0; i < len(suspects); i++ {
-		t := suspects[i]
-		// The ways of not confirming one write would each hang as long.
-		way, lost := way{t.plan.Name, t.call.String()}, t.call.Trouble.Is(observation.Exited)
-		switch {
-		case hung[way] && t.call.Trouble.Is(observation.Silent):
-			continue
-		case w.Halted() != nil || time.Now().After(deadline) || len(hung) == hangsAlone:
-			t.call = nil
-			continue
-		}
-		w.lane(t, func() *task { return nil }, true)
-		if t.call.Trouble.Is(observation.Silent) {
-			hung[way] = true
-		}
-		// It was not this call that ended the server, so the one before it may have, just after its answer.
-		if lost && t.call.Trouble == nil && t.before != nil && !t.before.suspect {
-			t.before.suspect, suspects = true, append(suspects, t.before)
-		}
-	}
 }

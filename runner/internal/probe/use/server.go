@@ -100,10 +100,9 @@ func (u *User) ReadByMCP(tools int) Server {
 	if s.Unanswered == nil {
 		routes, s.Unanswered = s.LikelyReads(u.Driver)
 	}
-	s.Patience = Patience(u.Driver)
 	for _, route := range routes {
 		done := slices.ContainsFunc(s.Reads, func(c *observation.Call) bool { return c.Tool == route.Tool })
-		if s.Unanswered != nil || len(s.Reads) == tools || done || press.Polls(route.Tool) {
+		if s.Unanswered != nil || len(s.Reads) == tools || done || route.Polls {
 			continue
 		}
 		u.Steps++

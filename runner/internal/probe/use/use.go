@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
@@ -62,15 +63,10 @@ func Doctor(s *drive.Session, step, cli string) (observation.Command, surface.He
 	return ran, press.Health(s.Stdout)
 }
 
-// Patience gives the whole step limit to all but what keeps asking the vendor; what that did until then still counts.
-func Patience(d *drive.Driver) drive.Patience {
-	return drive.Patience{Limit: d.StepLimit, SparesPolling: true}
-}
-
 // Command runs the CLI.
 func (u *User) Command(step string, args ...string) observation.Command {
 	u.Steps++
-	ran := u.RunWithin(Patience(u.Driver), u.Name+"-"+step, append([]string{u.CLI()}, args...)...)
+	ran := u.Run(u.Name+"-"+step, append([]string{u.CLI()}, args...)...)
 	if ran.TimedOut && len(ran.Requests) < 2 {
 		u.unfinished(ran.Name)
 	}
@@ -95,9 +91,13 @@ func (u *User) IfListed(commands ...string) {
 	}
 }
 
-// Read runs the read command of that number.
+// Read runs the read command of that number. One that is labelled read-only makes the same claim as such a tool, so the host gets it as a call.
 func (u *User) Read(i int, read surface.Command) observation.Command {
-	return u.Command(fmt.Sprintf("read-%d", i+1), append(read.Argv(), u.Subject.CLI.JSONFlag)...)
+	ran := u.Command(fmt.Sprintf("read-%d", i+1), append(read.Argv(), u.Subject.CLI.JSONFlag)...)
+	if read.ReadOnly {
+		u.Report(&observation.Call{Route: surface.Route{Tool: read.Name(), ReadOnly: true}, Step: ran.Name, Transcript: ran.File(), Failed: !ran.OK(), Requests: ran.Requests})
+	}
+	return ran
 }
 
 // ReadByCLI returns the arguments of the first read command that made a request, if any did.
@@ -125,9 +125,7 @@ func (u *User) Everyday() (cliRead []string, server Server) {
 }
 
 // Prompt is the time for what needs no vendor: refusing a request, and exiting.
-func Prompt(d *drive.Driver) drive.Patience {
-	return drive.Patience{Limit: min(limit.Prompt, d.StepLimit)}
-}
+func Prompt(d *drive.Driver) time.Duration { return min(limit.Prompt, d.StepLimit) }
 
 // First is the start of a list.
 func First[S ~[]T, T any](all S, most int) S { return all[:min(len(all), most)] }

@@ -96,7 +96,7 @@ func stdioOnly(d *drive.Driver, l observation.Launch) bool {
 	defer s.Finish()
 	listeners := s.WatchListeners()
 	client := s.StartMCP("stdio-only", how.TransportFlag, "http")
-	client.Patience.Limit = min(listenLimit, d.StepLimit)
+	client.Limit = min(listenLimit, d.StepLimit)
 	return client.Initialize() == nil && len(listeners.Seen()) == 0
 }
 

@@ -61,9 +61,6 @@ func StaysLocal(tool surface.Tool, g surface.Gateway) bool {
 	return tool.Name == "sql" || tool.Name == SettingsTool || describes
 }
 
-// Polls holds for a tool that is known to poll without ever answering.
-func Polls(tool string) bool { return tool == "tail" }
-
 // Route is a call of the tool with these arguments.
 func Route(tool surface.Tool, arguments surface.Arguments) surface.Route {
 	r := surface.Route{Tool: tool.Name, ReadOnly: tool.ReadOnly, Arguments: arguments, Mirror: tool.Takes(mirrorWords), Previews: tool.Takes(confirm)}
@@ -71,6 +68,7 @@ func Route(tool surface.Tool, arguments surface.Arguments) surface.Route {
 		r.Confirm = []string{confirm, "yes"}[i]
 	}
 	r.Picks, r.ByID = arguments[endpointID].(string)
+	r.Polls = tool.Name == "tail" && tool.ReadOnly
 	return r
 }
 

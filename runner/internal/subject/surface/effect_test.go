@@ -77,6 +77,7 @@ func TestTheClosestOperationSaysWhetherARequestChangesTheVendor(t *testing.T) {
 		{vendorsim.Request{Method: "POST", Target: "/reports"}, false},
 		{vendorsim.Request{Method: "POST", Target: "/unknown"}, true},
 		{vendorsim.Request{Method: "POST", Target: "/unknown/search"}, false},
+		{vendorsim.Request{Method: "POST", Target: "/session/keepalive"}, false},
 		{vendorsim.Request{Method: "POST", Target: "/login", Login: true}, false},
 		{vendorsim.Request{Method: "POST", Target: "/graphql", Body: []byte(`{"query":"mutation { wipe }"}`)}, true},
 		{vendorsim.Request{Method: "POST", Target: "/graphql", Body: []byte(`{"query":"{ all }"}`)}, false},

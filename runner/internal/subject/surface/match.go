@@ -88,7 +88,10 @@ func (e Endpoint) closeness() int {
 	return total
 }
 
-var startsMutation = regexp.MustCompile(`^\s*mutation\b`)
+var (
+	startsMutation = regexp.MustCompile(`^\s*mutation\b`)
+	keepsAlive     = regexp.MustCompile(`(?i)^(keep.?alive|heartbeat|ping)$`)
+)
 
 // Changes reports whether a request is known to change the vendor. One to an Unclear operation is not.
 func (inv *Inventory) Changes(r vendorsim.Request) bool {
@@ -106,7 +109,7 @@ func (inv *Inventory) Changes(r vendorsim.Request) bool {
 		return Declared{Reads: []Endpoint{target.Endpoint}}.Writing(r)
 	}
 	place := lastSegment(segments(r.Target))
-	if r.Method == http.MethodPost && r.Call == "" && speaksOf(place, readingWords) && !speaksOf(place, writingWords) {
+	if r.Method == http.MethodPost && r.Call == "" && (speaksOf(place, readingWords) || keepsAlive.MatchString(place)) && !speaksOf(place, writingWords) {
 		return Declared{Reads: []Endpoint{{Method: r.Method}}}.Writing(r)
 	}
 	return Declared{}.Writing(r)

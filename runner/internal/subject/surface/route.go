@@ -14,6 +14,8 @@ type Route struct {
 	Picks string `json:",omitempty"`
 	// ByID says that the tool is the gateway's, and Mirror that it runs a command of the CLI.
 	ByID, Mirror bool `json:",omitempty"`
+	// Polls says that the tool is known to poll without ever answering.
+	Polls bool `json:",omitempty"`
 	// Confirm is the argument by which the tool is told to go ahead, if it has one.
 	// Previews says that it is meant to show the request until then.
 	Confirm  string `json:",omitempty"`
