@@ -21,7 +21,7 @@ func setsBaseURL(name string, kind subject.Kind) bool {
 // withURLs adds the URL variables that only the source names. The address that a released manifest
 // asks its users for gets no rival, which would hide a connector that ignores it.
 func (c *Connector) withURLs(all settings, names []string) settings {
-	asksForAddress := !c.fresh() && slices.ContainsFunc(all, func(s setting) bool { return setsBaseURL(s.name, s.kind()) })
+	asksForAddress := !c.fresh() && slices.ContainsFunc(all, func(s setting) bool { return setsBaseURL(s.name, s.kind(c.Names.Prefix)) })
 	for _, name := range names {
 		s, listed := all.named(name)
 		rival := asksForAddress && strings.HasSuffix(name, baseURLEnding)

@@ -75,7 +75,8 @@ func (c *Connector) override(name string, node *yaml.Node, known settings) (subj
 		return variable, err
 	}
 	s, listed := known.named(name)
-	alreadyWired := listed && (isAddress(s.kind()) || s.kind() == subject.Credential)
+	kind := s.kind(c.Names.Prefix)
+	alreadyWired := listed && (isAddress(kind) || kind == subject.Credential)
 	switch {
 	case slices.Contains(c.driven(), name) || controlName.MatchString(name) && !alreadyWired:
 		return variable, fmt.Errorf("%s changes what the features check, so a profile may not set it", name)
@@ -84,10 +85,10 @@ func (c *Connector) override(name string, node *yaml.Node, known settings) (subj
 	case node.Kind != yaml.ScalarNode:
 		return variable, fmt.Errorf("%s needs one value; %w", name, errBareBraces)
 	case isNull(node):
-		return variable, checkUnset(s, listed)
+		return variable, checkUnset(s, kind, listed)
 	}
 	var err error
-	variable.Kind, variable.Value, err = overriddenValue(s, node.Value)
+	variable.Kind, variable.Value, err = overriddenValue(s, kind, node.Value)
 	// No user is told of such a variable, so it could be a switch that only this run throws.
 	// The generator's own manifest lists credentials only.
 	if err == nil && variable.Kind == subject.Plain && !listed && !c.fresh() {
@@ -100,9 +101,9 @@ func isAddress(kind subject.Kind) bool {
 	return kind == subject.TokenURL || kind == subject.VendorURL || kind == subject.VendorHost
 }
 
-func checkUnset(s setting, listed bool) error {
+func checkUnset(s setting, kind subject.Kind, listed bool) error {
 	switch {
-	case isAddress(s.kind()):
+	case isAddress(kind):
 		return fmt.Errorf("%s cannot be unset: the connector would aim at its real vendor", s.name)
 	case !listed:
 		return fmt.Errorf("%s cannot be unset: the manifest does not list it", s.name)
@@ -112,15 +113,15 @@ func checkUnset(s setting, listed bool) error {
 	return nil
 }
 
-func overriddenValue(s setting, value string) (subject.Kind, string, error) {
-	isCredential := s.kind() == subject.Credential && (s.sensitive || !optionName.MatchString(s.name))
+func overriddenValue(s setting, kind subject.Kind, value string) (subject.Kind, string, error) {
+	isCredential := kind == subject.Credential && (s.sensitive || !optionName.MatchString(s.name))
 	path, atVendor := strings.CutPrefix(value, vendorPlaceholder)
 	fixedText, drawn := standin.FixedText(value)
 	var problem string
 	switch {
 	case atVendor && vendorPath.MatchString(path) && (!isCredential || !s.sensitive):
 		return subject.VendorURL, path, nil
-	case isAddress(s.kind()) || strings.Contains(value, "://") && !identifierName.MatchString(s.name):
+	case isAddress(kind) || strings.Contains(value, "://") && !identifierName.MatchString(s.name):
 		problem = fmt.Sprintf("must point at the simulator: write %q, or %q", vendorPlaceholder, vendorPlaceholder+"/a/path")
 	case isCredential && !drawn:
 		problem = "is a credential, and a fixed value could not be traced: use one of " + standin.Placeholders()

@@ -29,7 +29,8 @@ type setting struct {
 	optional, sensitive bool
 }
 
-func (s setting) kind() subject.Kind {
+// kind takes the prefix of the connector's variables, since a vendor's name may hold a word such as CONFIG.
+func (s setting) kind(prefix string) subject.Kind {
 	switch {
 	case tokenURLName.MatchString(s.name):
 		return subject.TokenURL
@@ -37,7 +38,7 @@ func (s setting) kind() subject.Kind {
 		return subject.VendorURL
 	case hostName.MatchString(s.name):
 		return subject.VendorHost
-	case behaviourName.MatchString(s.name):
+	case behaviourName.MatchString(strings.TrimPrefix(s.name, prefix+"_")):
 		return unset
 	case s.sensitive || credentialName.MatchString(s.name):
 		return subject.Credential
@@ -105,7 +106,7 @@ func (c *Connector) wire(all settings, facts sourceFacts) error {
 		err = cmp.Or(err, checkVariable(name))
 	}
 	for _, s := range all {
-		variable := subject.Variable{Name: s.name, Kind: s.kind()}
+		variable := subject.Variable{Name: s.name, Kind: s.kind(c.Names.Prefix)}
 		if variable.Kind == unset || slices.Contains(driven, s.name) {
 			continue
 		}

@@ -45,6 +45,9 @@ func TestWiring(t *testing.T) {
 		{"odd-names", "ODD",
 			"OTHER_BASE_URL _MCP_READ_ONLY! _AUTHORIZATION_URL _HOST _CONFIG_KEY!* odd_secret _SITE_ID _NO_LOCAL_DATA!",
 			"OTHER_BASE_URL=vendor-url _AUTHORIZATION_URL=token-url _HOST=vendor-host odd_secret=credential"},
+		{"configcat", "CONFIGCAT",
+			"_BASE_URL _API_KEY!* _CONFIG!",
+			"_BASE_URL=vendor-url _API_KEY=credential"},
 		{"no-variables", "NO_VARIABLES", "", ""},
 	} {
 		expand := func(text string) string {
