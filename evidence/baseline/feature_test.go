@@ -35,6 +35,7 @@ var gateCases = map[string]struct {
 	"the same name in another check":  {"FAIL x:FAIL,!a", "FAIL x:FAIL,!a y:FAIL,!a", "new y / a; accepted", 1},
 	"one finding for another":         {"FAIL x:FAIL,!a,+b", "FAIL x:FAIL,+a,!b", "new x / b; stale x / a", 1},
 	"findings of a feature that held": {"PASS x:PASS,+a,+b", "FAIL x:FAIL,!a,!b", "new x / a; new x / b", 1},
+	"a finding leaves none to try":    {"PASS x:PASS,+a,+b y:PASS,+a,+b", "FAIL x:FAIL,+a,!b y:PASS,+a", "new x / b", 1},
 	"all findings cured":              {"FAIL x:FAIL,!a,!b", "PASS x:PASS,+a,+b", "stale", 1},
 	"a finding's endpoint deleted":    {"FAIL x:FAIL,!a,!b", "FAIL x:FAIL,!a", "accepted; stale x / b", 1},
 
@@ -96,6 +97,18 @@ func TestWritingAgainNeverHidesWhatIsNoLongerChecked(t *testing.T) {
 				t.Errorf("%s, with the reason %q: wrote %+v, and then the gate said %q", name, reason, written, said(got))
 			}
 		}
+	}
+}
+
+func TestAnErrorForWantOfCoverageNamesWhatIsNoLongerChecked(t *testing.T) {
+	repo := gittest.At(t, t.TempDir())
+	update(t, repo, sweep("PASS x:PASS,+a,+b,+c"))
+	now := sweep("ERROR x:ERROR,+a,?b,?c")
+	result := now.Features["write-sweep"]
+	result.Cause = evidence.CauseConnector
+	now.Features["write-sweep"] = result
+	if got, want := open(t, repo, "").Judge(now), "unchecked x / b; unchecked x / c"; said(got) != want || got.ExitCode != 1 {
+		t.Errorf("got %q and exit %d, want %q and 1", said(got), got.ExitCode, want)
 	}
 }
 
