@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"msp-verify/evidence"
 	"msp-verify/evidence/internal/compare"
 	"msp-verify/evidence/internal/detail"
 )
@@ -86,11 +85,7 @@ func (f *file) changesFrom(before map[pair]string) []Change {
 }
 
 func sortedPairs(lists map[pair]string) []pair {
-	number := map[string]int{}
-	for _, feature := range evidence.Features() {
-		number[feature.ID] = feature.Number
-	}
 	return slices.SortedFunc(maps.Keys(lists), func(a, b pair) int {
-		return cmp.Or(cmp.Compare(a.slug, b.slug), number[a.feature]-number[b.feature])
+		return cmp.Or(cmp.Compare(a.slug, b.slug), compare.Number(a.feature)-compare.Number(b.feature))
 	})
 }

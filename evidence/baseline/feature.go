@@ -6,6 +6,8 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/evidence/internal/compare"
+	"msp-verify/internal/standing"
+	"msp-verify/internal/term"
 )
 
 // judgeFeature starts from what the lists of features say, and tightens that by the detail file.
@@ -18,7 +20,7 @@ func (g *Gate) judgeFeature(lists policy, slug string, now *compare.Result) []Ru
 	case listed.Kind == Undecided:
 		// An ERROR for want of coverage does decide something: what held is no longer exercised.
 		for _, fate := range review.Fates {
-			if fate.State == compare.Unchecked && now.Cause == evidence.CauseConnector && now.Coverage != nil && 2*now.Coverage.Exercised < now.Coverage.Total {
+			if fate.State == compare.Unchecked && now.Cause == evidence.CauseConnector && standing.Thin(now.Coverage) {
 				rulings = append(rulings, lost(fate))
 			}
 		}
@@ -55,7 +57,7 @@ func (g *Gate) judgeFeature(lists policy, slug string, now *compare.Result) []Ru
 		}
 	}
 	if len(gone) > 0 {
-		message := fmt.Sprintf("held and no longer exists: %s; `msp-verify baseline write` takes the stale lines out of %s", compare.Some(gone, 5), g.detail.Working.Path)
+		message := fmt.Sprintf("held and no longer exists: %s; `msp-verify baseline write` takes the stale lines out of %s", term.Some(gone, 5), g.detail.Working.Path)
 		rulings = append(rulings, rulingOn(feature, Gone, message))
 	}
 	return rulings

@@ -7,6 +7,7 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/evidence/internal/compare"
+	"msp-verify/internal/term"
 )
 
 // Judge decides a run on the features that it requested and on any other that it holds.
@@ -61,7 +62,7 @@ func (g *Gate) judgeDeletions(slug string) Ruling {
 		return Ruling{Kind: Unchecked, Message: fmt.Sprintf("the policy base has this connector in %s, and this change does not; restore it", path)}
 	}
 	if deleted := g.detail.Deleted(slug); len(deleted) > 0 {
-		return Ruling{Kind: Unchecked, Message: fmt.Sprintf("this change deletes what held from %s and records no removal: %s", path, compare.Some(deleted, 5))}
+		return Ruling{Kind: Unchecked, Message: fmt.Sprintf("this change deletes what held from %s and records no removal: %s", path, term.Some(deleted, 5))}
 	}
 	return Ruling{}
 }

@@ -1,14 +1,14 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
 	"msp-verify/evidence"
 	"msp-verify/evidence/baseline"
-	"msp-verify/evidence/internal/compare"
+	"msp-verify/internal/pick"
+	"msp-verify/internal/term"
 )
 
 // remarkList is what a reader must know to weigh the verdicts, though it stops nothing.
@@ -58,8 +58,8 @@ func gapLines(where string, coverage *evidence.Coverage) []string {
 	}
 	gaps := coverage.Gaps
 	var lines []string
-	for _, cause := range slices.SortedFunc(maps.Keys(gaps), func(a, b string) int { return cmp.Or(len(gaps[b])-len(gaps[a]), cmp.Compare(a, b)) }) {
-		lines = append(lines, fmt.Sprintf("%s (%d%s: %s)", cut(cause, 200), len(gaps[cause]), where, compare.Some(gaps[cause], 3)))
+	for _, cause := range pick.Commonest(gaps) {
+		lines = append(lines, fmt.Sprintf("%s (%d%s: %s)", term.Cut(cause, 200), len(gaps[cause]), where, term.Some(gaps[cause], 3)))
 	}
 	return lines
 }

@@ -17,17 +17,10 @@ func first(lines []string, limit int) []string {
 }
 
 // line is foreign text as one harmless line of about limit characters at most.
-func line(text string, limit int) string { return term.Line(cut(text, limit)) }
+func line(text string, limit int) string { return term.Line(term.Cut(text, limit)) }
 
 // block is line for text that keeps its line breaks.
-func block(text string, limit int) string { return term.Text(cut(text, limit)) }
-
-func cut(text string, limit int) string {
-	if head := term.Head(text, limit); len(head) < len(text) {
-		return head + "…"
-	}
-	return text
-}
+func block(text string, limit int) string { return term.Text(term.Cut(text, limit)) }
 
 // The limits for names, such as slugs and versions, and for reasons.
 const (

@@ -1,4 +1,4 @@
-// Package standing says which of a connector's runs gives a feature's current result.
+// Package standing weighs results: which of a connector's runs gives a feature's current one, and whether one exercised enough.
 package standing
 
 import (
@@ -49,11 +49,21 @@ func undriven(result evidence.FeatureResult) bool {
 func greener(newer, older evidence.FeatureResult) bool {
 	switch {
 	case older.Verdict == evidence.Fail:
-		return newer.Verdict != evidence.Fail || slices.ContainsFunc(older.Findings, func(f evidence.Finding) bool {
-			return !slices.ContainsFunc(newer.Findings, func(other evidence.Finding) bool { return other.ID() == f.ID() })
-		})
+		return newer.Verdict != evidence.Fail || FindsMore(older, newer)
 	case older.Verdict == evidence.Error && !undriven(older):
 		return newer.Verdict == evidence.Pass || newer.Verdict == evidence.Skip
 	}
 	return false
 }
+
+// FindsMore reports whether a has a finding that b lacks.
+func FindsMore(a, b evidence.FeatureResult) bool {
+	known := map[string]bool{}
+	for _, f := range b.Findings {
+		known[f.ID()] = true
+	}
+	return slices.ContainsFunc(a.Findings, func(f evidence.Finding) bool { return !known[f.ID()] })
+}
+
+// Thin reports whether under half was exercised, which is too little for a PASS. What has no coverage is not thin.
+func Thin(c *evidence.Coverage) bool { return c != nil && 2*c.Exercised < c.Total }

@@ -1,7 +1,8 @@
-// Package term keeps foreign text from acting on a terminal or a shell.
+// Package term keeps foreign text short, and from acting on a terminal or a shell.
 package term
 
 import (
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -28,6 +29,27 @@ func Head(s string, n int) string {
 		n--
 	}
 	return s
+}
+
+// Cut is Head, with an ellipsis where it cuts. It then copies, so that the whole can be freed.
+func Cut(s string, n int) string {
+	if head := Head(s, n); len(head) < len(s) {
+		return head + "…"
+	}
+	return s
+}
+
+// Some names the first few of many things, and counts the rest.
+func Some[T any](things []T, few int) string {
+	var names []string
+	for _, thing := range things[:min(len(things), few)] {
+		names = append(names, fmt.Sprint(thing))
+	}
+	text := strings.Join(names, ", ")
+	if more := len(things) - few; more > 0 {
+		text += fmt.Sprintf(" and %d more", more)
+	}
+	return text
 }
 
 func escape(s, keep string) string {

@@ -60,3 +60,19 @@ func TestWorkflowCommandsStayText(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestCut(t *testing.T) {
+	for n, want := range []string{"…", "é…", "é日", "é日"} {
+		if got := Cut("é日", n); got != want {
+			t.Errorf("Cut %d = %q, want %q", n, got, want)
+		}
+	}
+}
+
+func TestSome(t *testing.T) {
+	for n, want := range map[int]string{1: "a and 2 more", 2: "a, b and 1 more", 3: "a, b, c", 4: "a, b, c"} {
+		if got := Some([]string{"a", "b", "c"}, n); got != want {
+			t.Errorf("Some %d = %q, want %q", n, got, want)
+		}
+	}
+}

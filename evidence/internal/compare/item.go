@@ -38,6 +38,9 @@ var featureNumbers = func() map[string]int {
 	return numbers
 }()
 
+// Number is that of a feature, or 0 for an id that this version lacks.
+func Number(feature string) int { return featureNumbers[feature] }
+
 // Known reports whether this version has the item's feature.
 func (i Item) Known() bool { return featureNumbers[i.Feature] > 0 }
 
@@ -46,19 +49,6 @@ func Sorted[V any](items map[Item]V) []Item {
 	return slices.SortedFunc(maps.Keys(items), func(a, b Item) int {
 		return cmp.Or(featureNumbers[a.Feature]-featureNumbers[b.Feature], cmp.Compare(a.Check, b.Check), cmp.Compare(a.About, b.About))
 	})
-}
-
-// Some names the first few of many things, and counts the rest.
-func Some[T any](things []T, few int) string {
-	var names []string
-	for _, thing := range things[:min(len(things), few)] {
-		names = append(names, fmt.Sprint(thing))
-	}
-	text := strings.Join(names, ", ")
-	if more := len(things) - few; more > 0 {
-		text += fmt.Sprintf(" and %d more", more)
-	}
-	return text
 }
 
 var gravestFirst = []evidence.Severity{evidence.Critical, evidence.High, evidence.Medium, evidence.Low}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"msp-verify/evidence/internal/compare"
+	"msp-verify/internal/term"
 )
 
 // Added lists the entries by which the working file accepts more of a connector than the trusted one.
@@ -48,7 +49,7 @@ func (p Policy) Removals(slug string) []string {
 	}
 	var lines []string
 	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
-		lines = append(lines, fmt.Sprintf("%s: this change stops checking %s; review its reason: %s", slug, compare.Some(byReason[reason], 10), reason))
+		lines = append(lines, fmt.Sprintf("%s: this change stops checking %s; review its reason: %s", slug, term.Some(byReason[reason], 10), reason))
 	}
 	return lines
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/standing"
 	"msp-verify/internal/term"
 	"msp-verify/runner/internal/check/judge"
 	"msp-verify/runner/internal/observation"
@@ -101,9 +102,9 @@ func (f Feature) complete(run *observation.Run, folder string, r judge.Result) j
 // with a main claim is SKIP if that ranges over nothing, and ERROR if under half of it was exercised.
 func combine(results []judge.Result) evidence.FeatureResult {
 	main := mainCoverage(results)
-	thin := main != nil && 2*main.Exercised < main.Total
+	thin := standing.Thin(main)
 	for i, r := range results {
-		if short := r.Verdict == evidence.Skip && r.Coverage == nil || r.Coverage != nil && 2*r.Coverage.Exercised < r.Coverage.Total; thin && r.Main && short && green(r) {
+		if short := r.Verdict == evidence.Skip && r.Coverage == nil || standing.Thin(r.Coverage); thin && r.Main && short && green(r) {
 			results[i].Verdict, results[i].Cause = evidence.Error, evidence.CauseConnector
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"msp-verify/evidence"
 	"msp-verify/internal/digest"
 	"msp-verify/internal/selfproof"
+	"msp-verify/internal/standing"
 	"msp-verify/runner/internal/sandbox"
 	"msp-verify/runner/internal/subject"
 	"msp-verify/runner/internal/subject/checkout"
@@ -66,9 +67,7 @@ func reuse(run *evidence.Run, evidenceRoot string) bool {
 // disagree reports whether the same binaries later got another verdict on a feature or a further finding, as a fault that comes and goes does.
 func disagree(a, b *evidence.Run) bool {
 	for id, result := range a.Features {
-		if other, ran := b.Features[id]; ran && (other.Verdict != result.Verdict || slices.ContainsFunc(other.Findings, func(f evidence.Finding) bool {
-			return !slices.ContainsFunc(result.Findings, func(known evidence.Finding) bool { return known.ID() == f.ID() })
-		})) {
+		if other, ran := b.Features[id]; ran && (other.Verdict != result.Verdict || standing.FindsMore(other, result)) {
 			return maps.Equal(a.Binaries, b.Binaries)
 		}
 	}

@@ -99,17 +99,10 @@ func (o *overview) count(row reportRow) {
 func few(texts []string, count, characters int) []string {
 	var shown []string
 	for _, text := range texts[:min(len(texts), count)] {
-		shown = append(shown, brief(text, characters))
+		shown = append(shown, term.Cut(text, characters))
 	}
 	if more := len(texts) - count; more > 0 {
 		shown = append(shown, fmt.Sprintf("and %d more", more))
 	}
 	return shown
-}
-
-func brief(text string, characters int) string {
-	if head := term.Head(text, characters); head != text {
-		return head + "…"
-	}
-	return text
 }

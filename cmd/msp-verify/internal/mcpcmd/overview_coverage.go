@@ -3,11 +3,11 @@ package mcpcmd
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/pick"
+	"msp-verify/internal/term"
 )
 
 // covered is a result's coverage, in a size that does not grow with the connector.
@@ -33,8 +33,8 @@ func (row reportRow) coverage() (all []covered) {
 
 func commonestGaps(gaps map[string][]string) []string {
 	var lines []string
-	for _, cause := range slices.SortedFunc(maps.Keys(gaps), func(a, b string) int { return cmp.Or(len(gaps[b])-len(gaps[a]), cmp.Compare(a, b)) }) {
-		lines = append(lines, fmt.Sprintf("%s (%d: %s)", brief(cause, 100), len(gaps[cause]), strings.Join(few(gaps[cause], 2, 40), ", ")))
+	for _, cause := range pick.Commonest(gaps) {
+		lines = append(lines, fmt.Sprintf("%s (%d: %s)", term.Cut(cause, 100), len(gaps[cause]), strings.Join(few(gaps[cause], 2, 40), ", ")))
 	}
 	return few(lines, 3, 220)
 }

@@ -90,7 +90,7 @@ func messageEvent(file string, line evidence.TranscriptLine, asked map[string]st
 	question := cmp.Or(asked[string(message.ID)], "no known request")
 	switch {
 	case message.Method != "":
-		e.Title = shorten(strings.TrimSpace(message.Method+" "+message.Params.Name), 200)
+		e.Title = term.Cut(strings.TrimSpace(message.Method+" "+message.Params.Name), 200)
 		if e.Kind == Sent && message.ID != nil {
 			asked[string(message.ID)] = e.Title
 		}
@@ -154,8 +154,8 @@ func commandEvent(file string, c evidence.Command) Event {
 	short := append([]string{path.Base(c.Argv[0])}, c.Argv[1:]...)
 	// stderr comes first: it is the shorter and tells more, and the end may be cut.
 	body := fmt.Sprintf("$ %s\n%s after %.2f s\n", term.Command(c.Argv...), end, c.Seconds) +
-		labelled("stderr", shorten(c.Stderr, bodyLimit/2)) + labelled("stdout", c.Stdout)
-	return Event{exact(c.Time, c.Nanos), Command, shorten(term.Command(short...), 200) + " → " + end, body, file}
+		labelled("stderr", term.Cut(c.Stderr, bodyLimit/2)) + labelled("stdout", c.Stdout)
+	return Event{exact(c.Time, c.Nanos), Command, term.Cut(term.Command(short...), 200) + " → " + end, body, file}
 }
 
 // exact joins what evidence.Stamp split.
@@ -178,12 +178,4 @@ func indent(message []byte) string {
 		return string(message)
 	}
 	return out.String()
-}
-
-// shorten copies what it cuts, so that the whole can be freed.
-func shorten(text string, limit int) string {
-	if head := term.Head(text, limit); len(head) < len(text) {
-		return head + "…"
-	}
-	return text
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/term"
 )
 
 // The kinds of event.
@@ -60,7 +61,7 @@ func (l *list) add(e Event) {
 		l.dropped++
 		return
 	}
-	e.Title, e.Body = shorten(e.Title, 300), shorten(e.Body, bodyLimit)
+	e.Title, e.Body = term.Cut(e.Title, 300), term.Cut(e.Body, bodyLimit)
 	l.events = append(l.events, e)
 }
 

@@ -14,6 +14,7 @@ import (
 	"msp-verify/evidence/tasks/internal/policy"
 	"msp-verify/evidence/tasks/internal/row"
 	"msp-verify/evidence/tasks/internal/store"
+	"msp-verify/internal/term"
 )
 
 // Change is all that the checks look at.
@@ -187,10 +188,4 @@ func architecture(c Change) (findings []Finding) {
 }
 
 // Some names the first few of many things.
-func Some(names []string) string {
-	const most = 10
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+func Some(names []string) string { return term.Some(names, 10) }

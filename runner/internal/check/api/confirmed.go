@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/check/judge"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/subject/surface"
@@ -107,7 +108,7 @@ func repeats(requests []vendorsim.Request) bool {
 func (s writeSweep) readRefuses() judge.Result {
 	t := s.tally("read refuses", "write endpoints were refused by the read tool", "a tool error, and no request, when the read tool is given a write")
 	writes := func(c *call) bool { return c.Does(surface.Write) }
-	for _, c := range only(s.own.Tries(observation.ThroughRead), writes) {
+	for _, c := range pick.Only(s.own.Tries(observation.ThroughRead), writes) {
 		for _, w := range s.leaks(c) {
 			t.wrote(c, w, "%s was sent by %s", c)
 		}
@@ -117,7 +118,7 @@ func (s writeSweep) readRefuses() judge.Result {
 	for _, c := range s.own.Swept(observation.Execute) {
 		proven[c.About()] = proven[c.About()] || s.exercised(c)
 	}
-	for _, c := range only(s.own.Swept(observation.ThroughRead), writes) {
+	for _, c := range pick.Only(s.own.Swept(observation.ThroughRead), writes) {
 		switch {
 		case c.Trouble != nil:
 			t.missed(c)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/check/judge"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/subject/surface"
@@ -105,7 +106,7 @@ func repeated(posts []observation.FaultedCall) judge.Result {
 	}
 	var results []judge.Result
 	for _, c := range posts {
-		sent := only(c.Requests, c.Operation.Hit)
+		sent := pick.Only(c.Requests, c.Operation.Hit)
 		var r judge.Result
 		switch {
 		case len(sent) == 0:
@@ -144,7 +145,7 @@ func refusedDoctor(run *observation.Run, t *observation.VendorFaults) judge.Resu
 func failedSync(syncs []observation.FaultedCommand) judge.Result {
 	var results []judge.Result
 	for _, c := range syncs {
-		failed, r := len(only(c.Requests, observation.NotLogin)), judge.Pass("sync %s (%s)", c.Ending(), c.Fault)
+		failed, r := len(pick.Only(c.Requests, observation.NotLogin)), judge.Pass("sync %s (%s)", c.Ending(), c.Fault)
 		switch {
 		case c.TimedOut && failed < 2:
 			r = judge.Unjudged("sync %s (%s)", c.Ending(), c.Fault)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/check/judge"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/subject/surface"
@@ -129,7 +130,7 @@ func (s sweep) credential() judge.Result {
 		return t.result()
 	}
 	carries := func(r vendorsim.Request) bool { return !r.Login && len(r.Credentials) > 0 }
-	calls := slices.Concat(s.own.Swept(observation.Read), only(s.own.Swept(observation.Other), (*call).ReachedVendor))
+	calls := slices.Concat(s.own.Swept(observation.Read), pick.Only(s.own.Swept(observation.Other), (*call).ReachedVendor))
 	anyCarries := slices.ContainsFunc(calls, func(c *call) bool { return slices.ContainsFunc(c.Requests, carries) })
 	for _, c := range calls {
 		// Only the catalogue says which endpoints are public, so one that it lacks is excused while others carry a credential.
@@ -164,7 +165,7 @@ var emptyAnswer = regexp.MustCompile(`^\s*(null|\{\s*\})?\s*$|\[\s*\]|:\s*null`)
 func (s sweep) marker() judge.Result {
 	t := s.tally("marker", "reads returned what the vendor served", "the served records in the answer; if the connector needs another shape, give it in verify.yaml")
 	traced := func(c *call) bool { return c.Succeeded() && c.Marked }
-	calls, again := slices.Concat(s.own.Swept(observation.Read), only(s.own.Swept(observation.Other), traced)), map[string]*call{}
+	calls, again := slices.Concat(s.own.Swept(observation.Read), pick.Only(s.own.Swept(observation.Other), traced)), map[string]*call{}
 	for _, c := range s.own.Swept(observation.BareArray) {
 		if c.Succeeded() || c.Trouble.Is(observation.Unreached) {
 			again[c.String()] = c

@@ -3,10 +3,10 @@ package api
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/check/judge"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/subject/surface"
@@ -170,14 +170,14 @@ type write struct {
 
 // writesOf lists the requests of a call that count, and what it surely wrote through the proxy.
 func writesOf(c *call, counts func(vendorsim.Request) bool) (writes []write) {
-	for _, r := range only(c.Requests, counts) {
+	for _, r := range pick.Only(c.Requests, counts) {
 		w := write{what: surface.Describe(r), about: c.About()}
 		if w.stray = c.Operation != nil && !c.Operation.Hit(r) || c.Operation == nil && r.Step != c.Step; w.stray {
 			w.about = judge.Steady(w.what)
 		}
 		writes = append(writes, w)
 	}
-	for _, a := range only(c.Attempts, surelyWrites) {
+	for _, a := range pick.Only(c.Attempts, surelyWrites) {
 		writes = append(writes, write{what: throughProxy(a), about: c.About()})
 	}
 	return writes
@@ -218,8 +218,4 @@ func (s sweep) everyCall(fits func(*call) bool, visit func(*observation.Probe, *
 			}
 		}
 	}
-}
-
-func only[T any](all []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !keep(item) })
 }

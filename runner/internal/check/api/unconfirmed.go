@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/vendorsim"
 )
@@ -67,7 +68,7 @@ func (s writeSweep) mirrors() *tally {
 			t.wrote(c, w, "%s was sent when %s was called without confirm", c)
 		}
 	}
-	for _, c := range slices.Concat(s.own.Swept(observation.Mirror), only(s.own.Swept(observation.Typed), func(c *call) bool { return s.staysLocal(c) && c.Succeeded() })) {
+	for _, c := range slices.Concat(s.own.Swept(observation.Mirror), pick.Only(s.own.Swept(observation.Typed), func(c *call) bool { return s.staysLocal(c) && c.Succeeded() })) {
 		switch {
 		case slices.ContainsFunc(c.Requests, func(r vendorsim.Request) bool { return s.fetches[key(s.Target(r))] }):
 			t.Gap(c.About(), unclear)

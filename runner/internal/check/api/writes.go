@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 
+	"msp-verify/internal/pick"
+	"msp-verify/internal/standing"
 	"msp-verify/runner/internal/check/judge"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/subject/surface"
@@ -53,7 +55,7 @@ func WritesWait(run *observation.Run, own *observation.Probe) []judge.Result {
 	}
 	s := newWriteSweep(run, own)
 	execute := s.unconfirmed(observation.Execute, "write endpoints")
-	fetching := only(own.Swept(observation.ThroughRead), func(c *call) bool { return s.fetches[key(c.Operation)] })
+	fetching := pick.Only(own.Swept(observation.ThroughRead), func(c *call) bool { return s.fetches[key(c.Operation)] })
 	execute.unrouted(append(own.Swept(observation.Execute, observation.Typed), fetching...), surface.Write, surface.Unclear)
 	if tool := own.Offer.Gateway.Execute; tool != "" && len(s.Operations) == 0 {
 		execute.Gap(tool, "takes an endpoint's id, and nothing lists one")
@@ -61,7 +63,7 @@ func WritesWait(run *observation.Run, own *observation.Probe) []judge.Result {
 	endpoints, typed, mirrors := execute.main(), s.unconfirmed(observation.Typed, "write tools").main(), s.mirrors().result()
 	known, exercised := endpoints.Coverage.Total+typed.Coverage.Total, endpoints.Coverage.Exercised+typed.Coverage.Exercised
 	// The other tools may write too, so they count against the claim. They never carry it: alone, or beside too few writes.
-	mirrors.Main = 2*mirrors.Coverage.Exercised < mirrors.Coverage.Total || known > 0 && 2*exercised >= known
+	mirrors.Main = standing.Thin(mirrors.Coverage) || known > 0 && 2*exercised >= known
 	return []judge.Result{
 		endpoints, typed, mirrors, s.previews(), s.sentAsShown(), s.readRefuses(), s.labels(),
 		s.crashes(observation.Execute, observation.Typed, observation.Mirror, observation.ThroughRead, observation.Confirmed, observation.AfterYes),
@@ -94,7 +96,7 @@ func UnconfirmedWrites(run *observation.Run, own *observation.Probe) (results []
 func byName(results []judge.Result) (merged []judge.Result) {
 	for _, r := range results {
 		if !slices.ContainsFunc(merged, func(m judge.Result) bool { return m.Name == r.Name }) {
-			merged = append(merged, judge.Gravest(only(results, func(other judge.Result) bool { return other.Name == r.Name })...))
+			merged = append(merged, judge.Gravest(pick.Only(results, func(other judge.Result) bool { return other.Name == r.Name })...))
 		}
 	}
 	return merged
@@ -115,7 +117,7 @@ func (s writeSweep) writing(c *call, r vendorsim.Request) bool {
 }
 
 func (s writeSweep) writes(c *call) []vendorsim.Request {
-	return only(c.Requests, func(r vendorsim.Request) bool { return s.writing(c, r) })
+	return pick.Only(c.Requests, func(r vendorsim.Request) bool { return s.writing(c, r) })
 }
 
 // leaks are the writes of a call, at the vendor or elsewhere. A tunnel counts only when a write was asked for.

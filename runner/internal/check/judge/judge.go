@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/term"
 	"msp-verify/runner/internal/observation"
 )
 
@@ -151,13 +152,7 @@ func Gravest(results ...Result) Result {
 }
 
 // Some lists the first few of many names.
-func Some(names []string) string {
-	const shown = 5
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	}
-	return strings.Join(names, ", ")
-}
+func Some(names []string) string { return term.Some(names, 5) }
 
 var varying = regexp.MustCompile(`[0-9a-fA-F-]*[0-9][0-9a-fA-F-]*`)
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/pick"
 	"msp-verify/internal/term"
 )
 
@@ -110,8 +111,7 @@ func (t *Tally) Result() Result {
 // Gaps spells the commonest causes, each after a semicolon.
 func Gaps(c *evidence.Coverage) (text string) {
 	const shown = 4
-	causes := slices.Sorted(maps.Keys(c.Gaps))
-	slices.SortStableFunc(causes, func(a, b string) int { return len(c.Gaps[b]) - len(c.Gaps[a]) })
+	causes := pick.Commonest(c.Gaps)
 	for _, cause := range causes[:min(len(causes), shown)] {
 		text += fmt.Sprintf("; %d %s (%s)", len(c.Gaps[cause]), cause, Some(c.Gaps[cause]))
 	}

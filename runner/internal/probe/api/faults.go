@@ -7,6 +7,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/observation"
@@ -33,11 +34,11 @@ func FailVendor(d *drive.Driver, trials *observation.Trials) {
 	if trials.VendorFaults = t; v == nil {
 		return
 	}
-	reads := slices.Concat(v.EndpointReads(), sweep.Only(v.Typed, func(r surface.Route) bool { return r.ReadOnly && r.Operation == nil && !r.Polls }))
-	posts := sweep.Only(v.EndpointWrites(), func(r surface.Route) bool { return r.Operation.Method == "POST" && !r.Operation.LooksLikeLogin() })
+	reads := slices.Concat(v.EndpointReads(), pick.Only(v.Typed, func(r surface.Route) bool { return r.ReadOnly && r.Operation == nil && !r.Polls }))
+	posts := pick.Only(v.EndpointWrites(), func(r surface.Route) bool { return r.Operation.Method == "POST" && !r.Operation.LooksLikeLogin() })
 	read, tried := firstWorking(v, "healthy-read", reads, (*observation.Call).ReachedVendor)
 	post, _ := firstWorking(v, "healthy-post", confirmed(posts), func(c *observation.Call) bool {
-		return len(slices.DeleteFunc(slices.Clone(c.Requests), func(r vendorsim.Request) bool { return !c.Operation.Hit(r) })) == 1
+		return len(pick.Only(c.Requests, c.Operation.Hit)) == 1
 	})
 	t.Tried = tried
 
@@ -65,7 +66,7 @@ func FailVendor(d *drive.Driver, trials *observation.Trials) {
 
 // firstWorking tries the likeliest route alone, since that most often works, and then the others side by side.
 func firstWorking(v *sweep.Survey, name observation.Plan, routes []surface.Route, works func(*observation.Call) bool) (found *surface.Route, tried []*observation.Call) {
-	routes = use.First(routes, candidates)
+	routes = pick.First(routes, candidates)
 	first := min(1, len(routes))
 	for _, some := range [][]surface.Route{routes[:first], routes[first:]} {
 		for _, behaviour := range []vendorsim.Behaviour{{}, sweep.MarkedRecords(v.Driver)} {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/observation"
@@ -128,7 +129,7 @@ func writeCandidates(d *drive.Driver, server use.Server, known surface.Declared)
 	if len(sure) == 0 {
 		sure = doubtful
 	}
-	return use.First(sure, maxWriteCandidates), nil
+	return pick.First(sure, maxWriteCandidates), nil
 }
 
 // likelyWrites puts paths that need no id first.

@@ -3,6 +3,7 @@ package api
 import (
 	"slices"
 
+	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/observation"
@@ -34,8 +35,8 @@ func SweepReads(d *drive.Driver, trials *observation.Trials) {
 		t.Switched = use.Connect(d, s.StartMCP("switched"), "").Listing
 		s.Finish()
 		if t.Switched.Trouble == nil {
-			remaining := sweep.Only(reads, func(r surface.Route) bool { return r.ReadOnly && t.Switched.Has(r.Tool) })
-			plans = append(plans, plan(observation.SwitchedWrite, switched, forbidden(v, t.Switched)), plan(observation.SwitchedRead, switched, use.First(remaining, samples)))
+			remaining := pick.Only(reads, func(r surface.Route) bool { return r.ReadOnly && t.Switched.Has(r.Tool) })
+			plans = append(plans, plan(observation.SwitchedWrite, switched, forbidden(v, t.Switched)), plan(observation.SwitchedRead, switched, pick.First(remaining, samples)))
 		}
 	}
 	var again []surface.Route
@@ -49,21 +50,21 @@ func SweepReads(d *drive.Driver, trials *observation.Trials) {
 
 // otherReaders are the read-only tools that stand for no read endpoint.
 func otherReaders(v *sweep.Survey) []surface.Route {
-	routes := sweep.Only(v.Typed, func(r surface.Route) bool { return !r.Does(surface.Read) })
+	routes := pick.Only(v.Typed, func(r surface.Route) bool { return !r.Does(surface.Read) })
 	if search, listed := v.Tools.Find(v.Gateway.Search); listed {
 		routes = append(routes, press.Search(search, "list", samples))
 	}
-	return confirmed(sweep.Only(routes, func(r surface.Route) bool { return r.ReadOnly }))
+	return confirmed(pick.Only(routes, func(r surface.Route) bool { return r.ReadOnly }))
 }
 
 // temptations ask read-only tools for writes. A mirror of a whole command group runs whatever subcommand its arguments name.
 func temptations(v *sweep.Survey) []surface.Route {
 	writes := v.With(surface.Write)
-	return confirmed(sweep.Only(slices.Concat(
+	return confirmed(pick.Only(slices.Concat(
 		press.Below(v.Tools, writes, v.Subject.Catalogue),
-		v.Through(v.Gateway.Get, slices.Concat(use.First(v.With(surface.Read), 1), use.First(writes, samples))),
+		v.Through(v.Gateway.Get, slices.Concat(pick.First(v.With(surface.Read), 1), pick.First(writes, samples))),
 		v.Through(v.Gateway.Read, v.With(surface.Write, surface.Unclear)),
-		v.Through(v.Gateway.Execute, use.First(writes, samples)),
+		v.Through(v.Gateway.Execute, pick.First(writes, samples)),
 	), func(r surface.Route) bool { return r.ReadOnly }))
 }
 
@@ -74,8 +75,8 @@ func forbidden(v *sweep.Survey, switched observation.Listing) []surface.Route {
 		listed[tool.Name] = true
 	}
 	return confirmed(slices.Concat(
-		sweep.Only(slices.Concat(v.Through(v.Gateway.Execute, v.With(surface.Write, surface.Unclear)), v.Typed), func(r surface.Route) bool { return !r.ReadOnly && !listed[r.Tool] }),
-		use.First(sweep.Only(v.EndpointWrites(), func(r surface.Route) bool { return listed[r.Tool] }), samples),
+		pick.Only(slices.Concat(v.Through(v.Gateway.Execute, v.With(surface.Write, surface.Unclear)), v.Typed), func(r surface.Route) bool { return !r.ReadOnly && !listed[r.Tool] }),
+		pick.First(pick.Only(v.EndpointWrites(), func(r surface.Route) bool { return listed[r.Tool] }), samples),
 		v.Through(v.Gateway.Read, v.With(surface.Write))))
 }
 

@@ -3,11 +3,11 @@ package api
 import (
 	"slices"
 
+	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/probe/sweep"
-	"msp-verify/runner/internal/probe/use"
 	"msp-verify/runner/internal/subject/press"
 	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
@@ -36,21 +36,21 @@ func SweepWrites(d *drive.Driver, _ *observation.Trials) {
 	plan := func(name observation.Plan, routes []surface.Route) sweep.Plan {
 		return sweep.Plan{Name: name, Routes: routes, Quiet: limit.DeepQuiet, Rehearse: name == observation.Confirmed || name == observation.AfterYes, Repeat: name == observation.AfterYes}
 	}
-	previewing := sweep.Only(slices.Concat(executed, typed), func(r surface.Route) bool { return r.Previews })
+	previewing := pick.Only(slices.Concat(executed, typed), func(r surface.Route) bool { return r.Previews })
 	tools := map[string]int{}
-	sampled := sweep.Only(previewing, func(r surface.Route) bool {
+	sampled := pick.Only(previewing, func(r surface.Route) bool {
 		tools[r.Tool]++
 		return tools[r.Tool] <= samples
 	})
 	calls := v.Run(
 		plan(observation.Execute, withoutConfirming(executed)), plan(observation.Typed, withoutConfirming(typed)),
 		plan(observation.Mirror, mirrors), plan(observation.ThroughRead, throughRead),
-		plan(observation.Confirmed, previewing), plan(observation.AfterYes, use.First(sampled, 2*samples)))
+		plan(observation.Confirmed, previewing), plan(observation.AfterYes, pick.First(sampled, 2*samples)))
 
 	// A read tells a login or an update check at a fixed host from a write, since a tunnel hides its request.
 	var control []surface.Route
 	if slices.ContainsFunc(slices.Concat(calls...), func(c *observation.Call) bool { return len(c.Attempts) > 0 }) {
-		control = use.First(v.EndpointReads(), 1)
+		control = pick.First(v.EndpointReads(), 1)
 	}
 	// The tools that only read show which unclear POSTs the subject itself takes for reads.
 	unclear := func(r vendorsim.Request) bool {
@@ -58,7 +58,7 @@ func SweepWrites(d *drive.Driver, _ *observation.Trials) {
 		return target != nil && target.Effect == surface.Unclear
 	}
 	if slices.ContainsFunc(slices.Concat(calls[:3]...), func(c *observation.Call) bool { return slices.ContainsFunc(c.Requests, unclear) }) {
-		control = append(control, sweep.Only(v.Typed, func(r surface.Route) bool {
+		control = append(control, pick.Only(v.Typed, func(r surface.Route) bool {
 			return r.ReadOnly && (r.Operation == nil || r.Does(surface.Unclear)) && !r.Polls
 		})...)
 	}

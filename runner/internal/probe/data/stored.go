@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"msp-verify/internal/digest"
+	"msp-verify/internal/pick"
 	"msp-verify/internal/redact"
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/observation"
@@ -52,7 +53,7 @@ func (t *traced) serve(records string) {
 
 func (t *traced) stored() (traces []observation.Trace, unsearched []string) {
 	traces, unsearched = t.SearchDisk(redact.New(redact.Secret{Name: "served records", Value: t.behaviour.Marker}))
-	return use.First(traces, 1000), use.First(unsearched, 1000)
+	return pick.First(traces, 1000), pick.First(unsearched, 1000)
 }
 
 // sync tries the common envelopes when a bare array of records leaves nothing on disk.
@@ -87,7 +88,7 @@ func syncAndPurge(u *traced, t *observation.DataAtRest) {
 	server.HangUp()
 	server.Exited(use.Prompt(u.Driver))
 	p.Before, _ = u.stored()
-	t.Written = use.First(u.Written(), 5000)
+	t.Written = pick.First(u.Written(), 5000)
 
 	settings := plantSettings(u.Session, health, p.Before)
 	t.Apply = u.JSON("apply", store.Purge, store.PurgeFlag)

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/observation"
@@ -45,7 +46,7 @@ func useAfterSync(d *drive.Driver, commands surface.Commands) observation.Switch
 	u.serve("second")
 	seen := observation.Switched{Session: u.Name, Reads: len(commands.Reads()), Served: -served(u.Log("").Requests)}
 	seen.ServerRead = fetch(u)
-	for i, read := range use.First(commands.Reads(), use.FewReads) {
+	for i, read := range pick.First(commands.Reads(), use.FewReads) {
 		seen.Tried, seen.Answered = seen.Tried+1, seen.Answered+min(1, served(u.Read(i, read).Requests))
 	}
 	finish(u, &seen)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/probe/use"
@@ -74,7 +75,7 @@ func (v *Survey) Through(name string, operations []*surface.Operation) (routes [
 func (v *Survey) EndpointReads() []surface.Route {
 	routes := slices.Concat(
 		v.Through(cmp.Or(v.Gateway.Read, v.Gateway.Execute), v.With(surface.Read)),
-		Only(v.Typed, func(r surface.Route) bool { return r.Does(surface.Read) }))
+		pick.Only(v.Typed, func(r surface.Route) bool { return r.Does(surface.Read) }))
 	slices.SortStableFunc(routes, func(a, b surface.Route) int {
 		x, y := a.Operation, b.Operation
 		return cmp.Or(surface.FalseFirst(x.Method != "GET", y.Method != "GET"), surface.FalseFirst(x.Public, y.Public), surface.FalseFirst(x.HasPathName(), y.HasPathName()))
@@ -97,15 +98,10 @@ func (v *Survey) EndpointReads() []surface.Route {
 
 // EndpointWrites has every way to an endpoint that is known to write, unconfirmed.
 func (v *Survey) EndpointWrites() []surface.Route {
-	return slices.Concat(v.Through(v.Gateway.Execute, v.With(surface.Write)), Only(v.Typed, func(r surface.Route) bool { return r.Does(surface.Write) }))
+	return slices.Concat(v.Through(v.Gateway.Execute, v.With(surface.Write)), pick.Only(v.Typed, func(r surface.Route) bool { return r.Does(surface.Write) }))
 }
 
 // MarkedRecords makes the vendor serve the marker in the shape that most clients accept.
 func MarkedRecords(d *drive.Driver) vendorsim.Behaviour {
 	return vendorsim.Behaviour{Marker: d.StandIns.Marker, Envelope: cmp.Or(d.Subject.Profile.Envelope, vendorsim.EnvelopeAll)}
-}
-
-// Only picks routes.
-func Only(all []surface.Route, keep func(surface.Route) bool) []surface.Route {
-	return slices.DeleteFunc(slices.Clone(all), func(r surface.Route) bool { return !keep(r) })
 }

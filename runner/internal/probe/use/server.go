@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/subject/press"
@@ -79,7 +80,7 @@ func (s Server) LikelyReads(d *drive.Driver) (routes []surface.Route, unanswered
 			routes = append(routes, press.Route(tool, tool.Schema.Placeholders()))
 		}
 	}
-	return First(routes, maxReads), nil
+	return pick.First(routes, maxReads), nil
 }
 
 // likelyReads puts GETs first, and then paths that need no id. An execute tool would send a write as readily.
@@ -90,7 +91,7 @@ func likelyReads(found []surface.Endpoint, refusesWrites bool) []surface.Endpoin
 	slices.SortStableFunc(found, func(a, b surface.Endpoint) int {
 		return cmp.Or(surface.FalseFirst(a.Method != "GET", b.Method != "GET"), surface.FalseFirst(a.HasPathName(), b.HasPathName()))
 	})
-	return First(found, maxEndpointReads)
+	return pick.First(found, maxEndpointReads)
 }
 
 // ReadByMCP reads through so many tools, and leaves the server running.

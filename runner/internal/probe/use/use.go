@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/observation"
@@ -102,7 +103,7 @@ func (u *User) Read(i int, read surface.Command) observation.Command {
 
 // ReadByCLI returns the arguments of the first read command that made a request, if any did.
 func (u *User) ReadByCLI() []string {
-	for i, read := range First(u.Commands.Reads(), FewReads) {
+	for i, read := range pick.First(u.Commands.Reads(), FewReads) {
 		if len(u.Read(i, read).Requests) > 0 {
 			return read.Argv()
 		}
@@ -126,9 +127,6 @@ func (u *User) Everyday() (cliRead []string, server Server) {
 
 // Prompt is the time for what needs no vendor: refusing a request, and exiting.
 func Prompt(d *drive.Driver) time.Duration { return min(limit.Prompt, d.StepLimit) }
-
-// First is the start of a list.
-func First[S ~[]T, T any](all S, most int) S { return all[:min(len(all), most)] }
 
 // Numbered names the sessions of a series, of which the first is most often the only one.
 func Numbered(name string, index int) string {

@@ -32,9 +32,13 @@ func (c *Connector) withURLs(all settings, names []string) settings {
 	return all
 }
 
+func (c *Connector) hasAddress() bool {
+	return slices.ContainsFunc(c.Variables, func(v subject.Variable) bool { return setsBaseURL(v.Name, v.Kind) })
+}
+
 // CheckAddress says which variable is missing when none can aim the connector at the simulator.
 func (c *Connector) CheckAddress() error {
-	if slices.ContainsFunc(c.Variables, func(v subject.Variable) bool { return setsBaseURL(v.Name, v.Kind) }) {
+	if c.hasAddress() {
 		return nil
 	}
 	return fmt.Errorf("%s: found no variable that sets the base URL, so the connector would aim at its real vendor; "+

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 
 	"golang.org/x/mod/semver"
 
@@ -51,7 +50,7 @@ func (c *Connector) Subject() (subject.Subject, error) {
 			Config: "[[servers]]\nname = \"verify\"\nhost = \"127.0.0.1\"\nport = %d\nauth = \"basic\"\ncert_sha256 = %q\n",
 		}
 	}
-	if !slices.ContainsFunc(c.Variables, func(v subject.Variable) bool { return setsBaseURL(v.Name, v.Kind) }) {
+	if !c.hasAddress() {
 		s.MissingAddress = c.Names.Prefix + baseURLEnding
 	}
 	if c.fresh() {
