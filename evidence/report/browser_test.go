@@ -32,6 +32,7 @@ func startBrowser(t *testing.T) context.Context {
 		ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
 		ctx, closeTab := chromedp.NewContext(ctx)
 		t.Cleanup(func() { closeTab(); stopBrowser(); stopClock() })
+		must(t, chromedp.Do(ctx))
 		return ctx
 	}
 	if os.Getenv("CI") != "" {
@@ -44,22 +45,27 @@ func startBrowser(t *testing.T) context.Context {
 
 type tab struct {
 	*testing.T
-	ctx context.Context
+	browser, ctx context.Context
 }
 
-func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
+func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.Helper()
 	must(b, chromedp.Do(b.ctx, steps...))
 }
 
-func (b tab) open(r *report.Report, fragment string) {
+// open shows the report in a new tab. In a used one, Navigate can take the old page's late change of
+// its address for the end of the load.
+func (b *tab) open(r *report.Report, fragment string) {
 	b.Helper()
 	path := filepath.Join(b.TempDir(), "report.html")
 	must(b, os.WriteFile(path, []byte(render(b, r, report.HTML)), 0o644))
+	ctx, closeTab := chromedp.NewContext(b.browser)
+	b.Cleanup(closeTab)
+	b.ctx = ctx
 	b.do(chromedp.Navigate("file://" + path + fragment))
 }
 
-func (b tab) eval(script string) string {
+func (b *tab) eval(script string) string {
 	b.Helper()
 	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+script+")"))
 	must(b, err)
@@ -67,12 +73,12 @@ func (b tab) eval(script string) string {
 }
 
 // texts joins the text of the visible elements that match.
-func (b tab) texts(selector string) string {
+func (b *tab) texts(selector string) string {
 	b.Helper()
 	return b.eval(fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.textContent).join("\n")`, selector))
 }
 
-func (b tab) want(selector string, lines ...string) {
+func (b *tab) want(selector string, lines ...string) {
 	b.Helper()
 	if diff := cmp.Diff(b.texts(selector), strings.Join(lines, "\n")); diff != "" {
 		b.Errorf("%s (-got +want):\n%s", selector, diff)
@@ -80,13 +86,13 @@ func (b tab) want(selector string, lines ...string) {
 }
 
 func TestPageInABrowser(t *testing.T) {
-	ctx := startBrowser(t)
-	for name, test := range map[string]func(tab){"filters": filters, "timeline": timeline, "findings": findings, "hostile text": hostileText, "contrast": contrast} {
-		t.Run(name, func(t *testing.T) { test(tab{t, ctx}) })
+	browser := startBrowser(t)
+	for name, test := range map[string]func(*tab){"filters": filters, "timeline": timeline, "findings": findings, "hostile text": hostileText, "contrast": contrast} {
+		t.Run(name, func(t *testing.T) { test(&tab{T: t, browser: browser}) })
 	}
 }
 
-func filters(b tab) {
+func filters(b *tab) {
 	const slugs = "tbody th[scope=row]"
 	r := load(b, report.Options{}, fleet(b))
 	for _, c := range []struct{ field, keys, want string }{
@@ -104,7 +110,7 @@ func filters(b tab) {
 	b.want(slugs, "leaky")
 }
 
-func timeline(b tab) {
+func timeline(b *tab) {
 	r := load(b, report.Options{}, fleet(b))
 	b.open(r, "")
 	b.do(chromedp.Click(`[data-key="sound/mcp-stdio"]`))
@@ -118,7 +124,7 @@ func timeline(b tab) {
 	wantText(b, b.texts("dd"), "A reprint with press 4.34 or later should cure this.")
 }
 
-func findings(b tab) {
+func findings(b *tab) {
 	root := b.TempDir()
 	save(b, root, sweep("FAIL x:FAIL,!purge,+a,?upload", 0))
 	b.open(load(b, report.Options{}, root), "#acme/write-sweep")
@@ -126,7 +132,7 @@ func findings(b tab) {
 	wantText(b, b.texts("dd"), "x / purge [critical]: purge was sent", "needs a file (1: upload)")
 }
 
-func hostileText(b tab) {
+func hostileText(b *tab) {
 	root, text := b.TempDir(), strings.Join(hostile, "")
 	run := hostileRun(text)
 	run.Slug, run.ReusedFrom = `<img src=x onerror="document.title='owned'">`, ""
@@ -158,7 +164,7 @@ const faintText = `(() => {
 	}).map((e) => e.cloneNode().outerHTML);
 })()`
 
-func contrast(b tab) {
+func contrast(b *tab) {
 	r := load(b, report.Options{Slugs: []string{"forgotten"}}, fleet(b))
 	r.Judge(gate(b, `"legacy": ["mcp-http"], "sound": ["install"]`), report.Six)
 	b.open(r, "#sound/mcp-stdio")
