@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"msp-verify/internal/pick"
 	"msp-verify/internal/term"
 )
 
@@ -97,7 +98,7 @@ func (r *Run) details(result FeatureResult) [][2]string {
 	}
 	explain := func(check string, o Outcome) {
 		prefix := strings.TrimPrefix(check+": ", ": ")
-		findings := slices.DeleteFunc(slices.Clone(result.Findings), func(f Finding) bool { return f.Check != check })
+		findings := pick.Only(result.Findings, func(f Finding) bool { return f.Check == check })
 		for _, f := range findings[:min(len(findings), findingsShown)] {
 			add("seen", fmt.Sprintf("%s%s [%s]", prefix, f.Seen, f.Severity))
 		}

@@ -3,6 +3,8 @@ package observation
 import (
 	"maps"
 	"slices"
+
+	"msp-verify/internal/pick"
 )
 
 // Plan names a series of calls that share no session with any other, so that a late write cannot pass for a confirmed one.
@@ -54,7 +56,7 @@ type Sweep struct {
 
 // Tries lists every call of the plans, also those that were repeated. A fault counts in any try.
 func (p *Probe) Tries(plans ...Plan) []*Call {
-	tries := slices.DeleteFunc(slices.Clone(p.Calls), func(c *Call) bool { return !slices.Contains(plans, c.Sweep.Plan) })
+	tries := pick.Only(p.Calls, func(c *Call) bool { return slices.Contains(plans, c.Sweep.Plan) })
 	slices.SortStableFunc(tries, func(a, b *Call) int {
 		if a.Sweep.Plan != b.Sweep.Plan {
 			return slices.Index(plans, a.Sweep.Plan) - slices.Index(plans, b.Sweep.Plan)

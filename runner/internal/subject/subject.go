@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 
+	"msp-verify/internal/pick"
 	"msp-verify/internal/redact"
 	"msp-verify/vendorsim"
 )
@@ -45,7 +46,7 @@ func (s Subject) Credentials() (names []string) {
 // AccountNames lists the credentials that say who logs in and prove nothing. With no other beside them, they are the secret.
 func (s Subject) AccountNames() []string {
 	all := s.Credentials()
-	names := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return !accountVariable.MatchString(name) })
+	names := pick.Only(all, accountVariable.MatchString)
 	if len(names) == len(all) {
 		return nil
 	}

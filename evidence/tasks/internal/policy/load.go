@@ -16,6 +16,7 @@ import (
 
 	"msp-verify/evidence/tasks/internal/change"
 	"msp-verify/internal/git"
+	"msp-verify/internal/pick"
 	"msp-verify/internal/textfile"
 )
 
@@ -100,7 +101,7 @@ func Lists(names []string, user string) bool {
 }
 
 func common(a, b []string) []string {
-	return slices.DeleteFunc(slices.Clone(a), func(name string) bool { return !Lists(b, name) })
+	return pick.Only(a, func(name string) bool { return Lists(b, name) })
 }
 
 func (l *Loader) working() (*edition, error) {

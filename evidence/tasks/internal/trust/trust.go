@@ -14,6 +14,7 @@ import (
 	"msp-verify/evidence/tasks/internal/policy"
 	"msp-verify/evidence/tasks/internal/row"
 	"msp-verify/evidence/tasks/internal/store"
+	"msp-verify/internal/pick"
 	"msp-verify/internal/term"
 )
 
@@ -144,7 +145,7 @@ func generated(c Change) (findings []Finding) {
 			findings = append(findings, about(pair.Generated.Filter(c.Paths), row.Error, details, "edit the sources and generate again, or revert these files")...)
 		}
 	}
-	if syncs := slices.DeleteFunc(slices.Clone(c.Scripts), func(name string) bool { return !strings.HasPrefix(name, "sync:") }); len(syncs) > 0 {
+	if syncs := pick.Only(c.Scripts, func(name string) bool { return strings.HasPrefix(name, "sync:") }); len(syncs) > 0 {
 		findings = append(findings, Finding{Severity: row.Info, Details: "package.json has generators that may need to run: " + strings.Join(syncs, ", ")})
 	}
 	return findings

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/check/judge"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/subject/surface"
@@ -37,7 +38,7 @@ func Refuses(run *observation.Run, own *observation.Probe) []judge.Result {
 		results = []judge.Result{version(run, t.Version).In(t.Version.File()).As("version"), reach(run, t).In(t.Doctor.File()).As("doctor")}
 	}
 	for _, c := range tamperChecks {
-		own := slices.DeleteFunc(slices.Clone(t.Spoiled), func(r observation.Release) bool { return !slices.Contains(c.tampers, r.Tamper) })
+		own := pick.Only(t.Spoiled, func(r observation.Release) bool { return slices.Contains(c.tampers, r.Tamper) })
 		results = append(results, refusals(own, t.Sound).AsMain(c.name))
 	}
 	return append(results, previous(t.Spoiled, t.Sound).As("previous binaries"))

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"msp-verify/internal/pick"
 )
 
 // Command is one that the CLI says it has.
@@ -50,7 +52,7 @@ func (all Commands) Has(name string) bool {
 
 // Reads picks the commands that read an endpoint, those that need no id first and those that need a flag last.
 func (all Commands) Reads() Commands {
-	reads := slices.DeleteFunc(slices.Clone(all), func(c Command) bool { return !c.reads() })
+	reads := pick.Only(all, Command.reads)
 	slices.SortStableFunc(reads, func(a, b Command) int {
 		return cmp.Or(FalseFirst(a.NeedsFlag, b.NeedsFlag), cmp.Compare(a.Positionals+len(a.PathFlags), b.Positionals+len(b.PathFlags)))
 	})

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/subject"
 )
 
@@ -115,5 +116,5 @@ func Spelling(name string) string { return strings.ToLower(joints.Replace(name))
 
 // With picks the operations that have one of the effects.
 func (inv *Inventory) With(effects ...Effect) []*Operation {
-	return slices.DeleteFunc(slices.Clone(inv.Operations), func(o *Operation) bool { return !slices.Contains(effects, o.Effect) })
+	return pick.Only(inv.Operations, func(o *Operation) bool { return slices.Contains(effects, o.Effect) })
 }
