@@ -48,8 +48,8 @@ func TestImportsRunOneWay(t *testing.T) {
 		importer, deps, _ := strings.Cut(line, " ")
 		for layer, above := range forbidden {
 			for _, prefix := range above {
-				// standing reads runs, for the runner and the reports alike.
-				if importer == "msp-verify/internal/standing" && prefix == "msp-verify/evidence" {
+				// These read runs and name features, for the runner and the reports alike.
+				if (importer == "msp-verify/internal/standing" || importer == "msp-verify/internal/features") && prefix == "msp-verify/evidence" {
 					continue
 				}
 				if strings.HasPrefix(importer, layer) && strings.Contains(" "+deps, " "+prefix) {

@@ -19,7 +19,7 @@ func Features() []Feature {
 	ids := []string{
 		"install", "mcp-stdio", "mcp-http", "write-gating", "read-only", "local-data",
 		"write-sweep", "read-truth", "secrets", "egress", "vendor-faults", "protocol",
-		"http-hardening", "install-tamper", "data-at-rest",
+		"http-hardening", "install-tamper", "data-at-rest", "requests", "completeness",
 	}
 	features := make([]Feature, len(ids))
 	for i, id := range ids {

@@ -10,11 +10,11 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/features"
 	"msp-verify/runner/internal/harness"
 	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/sandbox/docker"
@@ -29,9 +29,11 @@ type Options struct {
 	// ChangedSince, Press, Shard and Failed narrow Slugs, or else the whole fleet.
 	ChangedSince, Press, Shard string
 	Failed                     bool
-	// Features holds numbers or ids, and defaults to the first six. Deep adds all beyond those.
+	// Features holds numbers, ids or "all", and defaults to the first six. Deep adds 7 to 15.
 	Features []string
 	Deep     bool
+	// Spec names a description of the vendor's API, for one connector.
+	Spec string
 
 	// Runtime is auto, docker or native. It defaults to MSP_VERIFY_RUNTIME, and then to auto.
 	Runtime string
@@ -126,22 +128,9 @@ func oneOf(flag, value string, allowed ...string) error {
 
 // features lists the features asked for, by number.
 func (o Options) features() ([]evidence.Feature, error) {
-	all := evidence.Features()
-	named := map[int]bool{}
-	for _, word := range o.Features {
-		word = strings.ToLower(strings.TrimSpace(word))
-		i := slices.IndexFunc(all, func(f evidence.Feature) bool { return word == f.ID || word == strconv.Itoa(f.Number) })
-		if i < 0 {
-			var ids []string
-			for _, f := range all {
-				ids = append(ids, f.ID)
-			}
-			return nil, usagef("%q is not a feature; use a number from 1 to %d, or one of %s", word, len(all), strings.Join(ids, ", "))
-		}
-		named[all[i].Number] = true
+	chosen, err := features.Choose(o.Features, o.Deep)
+	if err != nil {
+		return nil, usageError{err}
 	}
-	return slices.DeleteFunc(all, func(f evidence.Feature) bool {
-		wanted := named[f.Number] || f.Deep() && o.Deep || !f.Deep() && len(named) == 0
-		return !wanted
-	}), nil
+	return chosen, nil
 }

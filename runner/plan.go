@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -36,6 +37,14 @@ func makePlan(ctx context.Context, o Options) (plan, error) {
 	}
 	if p.evidenceRoot, err = filepath.Abs(cmp.Or(o.EvidenceRoot, p.evidenceRoot)); err != nil {
 		return plan{}, err
+	}
+	if o.Spec != "" {
+		if len(p.targets) > 1 {
+			return plan{}, usagef("--spec describes one vendor, and %d connectors are chosen; name each one's spec in its verify.yaml", len(p.targets))
+		}
+		if _, err := os.Stat(o.Spec); err != nil {
+			return plan{}, usagef("--spec takes a file on this machine: %w", err)
+		}
 	}
 	if o.Failed && len(o.Features) == 0 {
 		features = evidence.Features()

@@ -58,7 +58,7 @@ func carryOut(ctx context.Context, p plan, o Options) ([]*evidence.Run, error) {
 	}
 	defer h.Close()
 	settings := verify.Settings{
-		Root: p.root, EvidenceRoot: p.evidenceRoot, StepLimit: o.StepTimeout, KeepScratch: o.KeepScratch, Reuse: o.Reuse, Script: o.Gates,
+		Root: p.root, Spec: o.Spec, EvidenceRoot: p.evidenceRoot, StepLimit: o.StepTimeout, KeepScratch: o.KeepScratch, Reuse: o.Reuse, Script: o.Gates,
 		SandboxTurn: semaphore.NewWeighted(int64(o.Jobs)), ScriptTurn: semaphore.NewWeighted(1), Head: head, Say: told.say,
 		Probing: func(slug, feature string) { told.tell(Event{Slug: slug, Message: feature}) },
 		Repeat:  func(slug string, features []evidence.Feature) string { return repeat(o, h, p.root, slug, features) },
@@ -127,6 +127,7 @@ func repeat(o Options, h *harness.Harness, root, slug string, features []evidenc
 		ids = append(ids, feature.ID)
 	}
 	add("--features", strings.Join(ids, ","), "")
+	add("--spec", o.Spec, "")
 	if o.Repo != "." && o.Dir == "" {
 		add("--repo", root, "")
 	}

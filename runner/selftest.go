@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/features"
 	"msp-verify/internal/selfproof"
 	"msp-verify/runner/internal/demo"
 	"msp-verify/runner/internal/scratch"
@@ -50,12 +51,14 @@ func SelftestCases(o Options, names []string) ([]SelftestRow, error) {
 }
 
 func chooseCases(o Options, names []string) ([]selftest.Case, error) {
-	o.Deep = len(o.Features) == 0
-	features, err := o.features()
+	if len(o.Features) == 0 {
+		o.Features = []string{features.All}
+	}
+	chosen, err := o.features()
 	if err != nil {
 		return nil, err
 	}
-	cases, err := selftest.Choose(features, names)
+	cases, err := selftest.Choose(chosen, names)
 	if err != nil {
 		return nil, usageError{err}
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 var faults = []Fault{
-	FaultUnauthorized, FaultNotFound, FaultRateLimit, FaultServer, FaultCutOff, FaultStall, FaultEcho, FaultRedirect,
+	FaultUnauthorized, FaultNotFound, FaultRateLimit, FaultServer, FaultCutOff, FaultStall, FaultEcho, FaultRedirect, FaultDowngrade,
 }
 
 func (f Fault) check() error {
@@ -38,6 +38,10 @@ func (s *session) spoil(healthy response, fault Fault, r *http.Request, request 
 	case FaultRedirect:
 		location := fmt.Sprintf("%s://%s:%d%s", port.Scheme(r), loopback, s.ports.Foreign, s.world.withoutSecrets(request.Target))
 		return failure(http.StatusTemporaryRedirect, "moved", "Location", location)
+	case FaultDowngrade:
+		target := s.world.withoutSecrets(request.Target)
+		s.downgraded.Store(target, true)
+		return failure(http.StatusTemporaryRedirect, "moved", "Location", fmt.Sprintf("http://%s:%d%s", loopback, s.ports.Vendor, target))
 	case FaultCutOff:
 		reply := jsonResponse(http.StatusOK, healthy.body[:len(healthy.body)/2])
 		reply.header.Set("Content-Length", strconv.Itoa(len(healthy.body)+1))

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"sync"
 
+	"msp-verify/vendorsim/internal/described"
 	"msp-verify/vendorsim/internal/port"
 	"msp-verify/vendorsim/internal/winrm"
 )
@@ -17,6 +18,9 @@ type session struct {
 	servers []server
 	// settling lets one settle run at a time.
 	settling sync.Mutex
+	vendor   *described.Vendor
+	// downgraded holds the targets that were redirected to http.
+	downgraded sync.Map
 
 	// world.mu guards the rest.
 	label     label
@@ -40,6 +44,7 @@ type server struct {
 
 func (w *World) newSession(spec SessionSpec) (*session, error) {
 	s := &session{world: w, label: label{spec.Feature, spec.Step}, behaviour: spec.Behaviour, unstall: make(chan struct{})}
+	s.vendor = described.New(w.config.API, w.holdsSecret)
 	servers, err := s.plan(spec)
 	if err = cmp.Or(err, spec.Behaviour.Fault.check()); err != nil {
 		return nil, err

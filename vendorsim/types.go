@@ -7,7 +7,9 @@ import (
 	"net/http"
 	"time"
 
+	"msp-verify/internal/apispec"
 	"msp-verify/internal/redact"
+	"msp-verify/vendorsim/internal/described"
 )
 
 // Config describes a World.
@@ -25,6 +27,8 @@ type Config struct {
 	Secrets []redact.Secret
 	// Replies answer before any dialect or generic reply; the first match wins.
 	Replies []Reply
+	// API is what a Described vendor answers from. It may be nil.
+	API *apispec.API `json:",omitempty"`
 }
 
 // The files in Config.LogDir. Their lines are evidence.VendorRequest and evidence.EgressEntry.
@@ -104,7 +108,21 @@ type Behaviour struct {
 	Fault    Fault
 	// FaultLogins extends Fault to logins.
 	FaultLogins bool
+	// Described makes it answer as Config.API says, keep what the session writes, and page its lists.
+	// Envelope then holds only where no reply is described. It needs a Marker.
+	Described bool `json:",omitempty"`
+	// Stage, for a Described vendor, makes it hard to get every record.
+	Stage *Stage `json:",omitempty"`
 }
+
+// Stage says how large the vendor's collections are, and what goes wrong while they are fetched.
+type Stage = described.Stage
+
+// MaxRepeats is how often a Described vendor serves one page.
+const MaxRepeats = described.MaxRepeats
+
+// Page describes a reply that lists records.
+type Page = described.Page
 
 // EnvelopeAll is described at Behaviour.Envelope.
 const EnvelopeAll = "*"
@@ -113,6 +131,7 @@ const EnvelopeAll = "*"
 type Fault string
 
 // The faults. FaultEcho is a 400 whose body repeats the request's target, headers and body.
+// FaultDowngrade redirects https to http at the same host and port, and needs the scheme Both.
 const (
 	FaultUnauthorized Fault = "401"
 	FaultNotFound     Fault = "404"
@@ -122,6 +141,7 @@ const (
 	FaultStall        Fault = "stall"
 	FaultEcho         Fault = "echo"
 	FaultRedirect     Fault = "redirect"
+	FaultDowngrade    Fault = "downgrade"
 )
 
 // Release describes what the release server offers.
@@ -170,11 +190,14 @@ type Request struct {
 	Login bool
 	// Call is the method that a JSON-RPC or Synology request names.
 	Call string
-	// Foreign says that it came to Session.Foreign.
+	// Foreign says that it came to Session.Foreign, or in plain after FaultDowngrade had sent it there.
 	Foreign bool
 	// Served says that the reply held the marker.
 	Served bool
 	Status int
+	// Page is set when a Described vendor was asked for a list, and Tag when it served one record.
+	Page *Page  `json:",omitempty"`
+	Tag  string `json:",omitempty"`
 }
 
 // Attempt is a try to reach another host, through the proxy or by a DNS look-up.

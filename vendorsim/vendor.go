@@ -8,7 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"msp-verify/vendorsim/internal/described"
 	"msp-verify/vendorsim/internal/dialect"
+	"msp-verify/vendorsim/internal/port"
 	"msp-verify/vendorsim/internal/winrm"
 )
 
@@ -35,9 +37,11 @@ func (s *session) serveVendor(foreign bool) http.HandlerFunc {
 		at, behaviour, unstall := s.now()
 		request, content := s.world.receive(w, r)
 		request.Foreign = foreign
-		reply := s.world.answer(content, behaviour, &request)
-
-		fault := behaviour.Fault
+		reply, fault := s.answer(r, content, behaviour, &request)
+		if fault == FaultDowngrade && port.Scheme(r) == string(HTTP) {
+			_, request.Foreign = s.downgraded.Load(request.Target)
+			fault = ""
+		}
 		if foreign || request.Login && !behaviour.FaultLogins {
 			fault = ""
 		}
@@ -58,13 +62,20 @@ func (s *session) serveVendor(foreign bool) http.HandlerFunc {
 	}
 }
 
-// answer gives the reply of a vendor in good health, and notes in request what kind it is.
-func (w *World) answer(content dialect.Request, b Behaviour, request *Request) response {
-	tokens := w.config.Tokens
+func (w *World) holdsSecret(text string) bool { return len(w.secrets.Find([]byte(text))) > 0 }
+
+// answer gives the reply of a vendor in good health and the fault that befalls it, and notes in request what kind it is.
+func (s *session) answer(r *http.Request, content dialect.Request, b Behaviour, request *Request) (response, Fault) {
+	w, tokens := s.world, s.world.config.Tokens
+	defer func() {
+		if request.Login {
+			s.vendor.LoggedIn()
+		}
+	}()
 	vendor := dialect.Vendor{
 		TokenPath: TokenPath,
 		Access:    tokens.Access, Refresh: tokens.Refresh, Session: tokens.Session, CSRF: tokens.CSRF,
-		HoldsSecret: func(text string) bool { return len(w.secrets.Find([]byte(text))) > 0 },
+		HoldsSecret: w.holdsSecret,
 		Marker:      b.Marker, Envelope: b.Envelope,
 	}
 	generic := vendor.Answer(content)
@@ -78,12 +89,25 @@ func (w *World) answer(content dialect.Request, b Behaviour, request *Request) r
 			for name, value := range canned.Headers {
 				reply.header.Set(name, fill(value))
 			}
-			return reply
+			return reply, b.Fault
 		}
+	}
+	if b.Described && generic.NoDialect && !request.Login {
+		served := s.vendor.Answer(described.Request{
+			Method: r.Method, Origin: port.Scheme(r) + "://" + r.Host, Target: r.RequestURI, ContentType: r.Header.Get("Content-Type"), Body: content.Body,
+			Lists: generic.Lists, Marker: b.Marker, Envelope: b.Envelope, Stage: b.Stage,
+		})
+		request.Page, request.Tag = served.Page, served.Tag
+		if served.Status >= http.StatusBadRequest {
+			return failure(served.Status, string(served.Body), "", ""), cmp.Or(b.Fault, map[int]Fault{
+				http.StatusUnauthorized: FaultUnauthorized, http.StatusTooManyRequests: FaultRateLimit,
+			}[served.Status])
+		}
+		return response{served.Status, served.Header, served.Body}, b.Fault
 	}
 	reply := jsonResponse(generic.Status, generic.Body)
 	maps.Copy(reply.header, generic.Header)
-	return reply
+	return reply, b.Fault
 }
 
 func (s *session) serveWinRM(stub *winrm.Stub) http.HandlerFunc {

@@ -8,28 +8,42 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/evidence/baseline"
+	"msp-verify/internal/features"
 )
 
 // Scope says which features the gate wants a result for. It judges any other
 // current result too.
 type Scope int
 
-// Requested is what the runs were asked for; Six is what msp-skills' gate wants.
+// Requested is what the runs were asked for; Six is what msp-skills' gate wants; All is 1 to 15, as --deep is.
 const (
 	Requested Scope = iota
 	Six
 	All
 )
 
-func (s Scope) owes(id string) bool {
-	return slices.ContainsFunc(evidence.Features(), func(f evidence.Feature) bool {
-		return f.ID == id && (s == All || s == Six && !f.Deep())
-	})
+// owed are the features for which the gate wants a result.
+type owed []evidence.Feature
+
+func (o owed) owes(id string) bool {
+	return slices.ContainsFunc(o, func(f evidence.Feature) bool { return f.ID == id })
+}
+
+func (s Scope) features() (wanted owed) {
+	if s == Six || s == All {
+		wanted, _ = features.Choose(nil, s == All) // only a name can be wrong
+	}
+	return wanted
 }
 
 // Judge applies a baseline, so that every format shows the gate's rulings, and
 // returns the gate's exit code.
 func (r *Report) Judge(gate *baseline.Gate, scope Scope) int {
+	return r.JudgeFeatures(gate, scope.features())
+}
+
+// JudgeFeatures is Judge for any choice of features.
+func (r *Report) JudgeFeatures(gate *baseline.Gate, wanted []evidence.Feature) int {
 	r.gate = gate
 	fleetKnown := slices.ContainsFunc(r.rows, func(row *row) bool { return row.expected })
 	for _, row := range r.rows {
@@ -41,7 +55,7 @@ func (r *Report) Judge(gate *baseline.Gate, scope Scope) int {
 		for id, c := range row.cells {
 			origins[id] = c.from.Run
 		}
-		decision := gate.JudgeMerged(r.merged(row, scope), origins)
+		decision := gate.JudgeMerged(r.merged(row, wanted), origins)
 		row.decision, row.rulings = &decision, map[string][]baseline.Ruling{}
 		for _, ruling := range decision.Findings {
 			if ruling.Feature != "" {
@@ -53,7 +67,7 @@ func (r *Report) Judge(gate *baseline.Gate, scope Scope) int {
 }
 
 // merged is the row as one run, with every doubt about its evidence as a problem.
-func (r *Report) merged(row *row, scope Scope) *evidence.Run {
+func (r *Report) merged(row *row, scope owed) *evidence.Run {
 	run := &evidence.Run{Slug: row.slug, HarnessProblems: slices.Clone(row.unreadable), Features: map[string]evidence.FeatureResult{}}
 	if row.empty() {
 		run.HarnessProblems = []string{uncoveredText}

@@ -60,7 +60,7 @@ func (r *row) take(from *source) {
 	used := len(r.sources) == 0
 	fill := func(id string, result evidence.FeatureResult) {
 		// The gate passes over outdated deep results, so they must not hide a current one.
-		if held := r.cells[id]; held == nil || !Six.owes(id) && held.from.outdated() && !from.outdated() {
+		if held := r.cells[id]; held == nil || !Six.features().owes(id) && held.from.outdated() && !from.outdated() {
 			r.cells[id], used = &cell{FeatureResult: result, from: from}, true
 		}
 	}

@@ -19,8 +19,10 @@ inputs:
   changed-since:
     description: Verify only the connectors that changed since this ref. Give every job the same value.
   deep:
-    description: With true, add the deep features. Give every job the same value.
+    description: With true, add features 7 to 15. Give every job the same value.
     default: "false"
+  features:
+    description: Feature numbers or ids with commas between them, or all. By default 1 to 6. Give every job the same value.
   runtime:
     description: docker, native or auto.
     default: docker
@@ -86,6 +88,7 @@ runs:
         SHARD: ${{ inputs.shard }}
         CHANGED_SINCE: ${{ inputs.changed-since }}
         DEEP: ${{ inputs.deep }}
+        FEATURES: ${{ inputs.features }}
         RUNTIME: ${{ inputs.runtime }}
         ARGS: ${{ inputs.args }}
 
@@ -115,6 +118,7 @@ runs:
         POLICY_BASE: ${{ inputs.policy-base }}
         CHANGED_SINCE: ${{ inputs.changed-since }}
         DEEP: ${{ inputs.deep }}
+        FEATURES: ${{ inputs.features }}
 
     - uses: actions/upload-artifact@v7
       if: ${{ !cancelled() && steps.report.outputs.reports != '' }}

@@ -12,6 +12,7 @@ flags=(--repo . --evidence-root "$WORK/merged" --baseline "$BASELINE")
 [[ -z $POLICY_BASE ]] || flags+=(--policy-base "$POLICY_BASE")
 [[ -z $CHANGED_SINCE ]] || flags+=(--changed-since "$CHANGED_SINCE")
 [[ $DEEP == false ]] || flags+=(--deep)
+[[ -z ${FEATURES-} ]] || flags+=("--features=$FEATURES")
 
 code=0
 verify() {

@@ -5,6 +5,7 @@ flags=(--repo "$REPO" --evidence-root "$WORK/evidence" --all --runtime "$RUNTIME
 [[ -z $SHARD ]] || flags+=(--shard "$SHARD")
 [[ -z $CHANGED_SINCE ]] || flags+=(--changed-since "$CHANGED_SINCE")
 [[ $DEEP == false ]] || flags+=(--deep)
+[[ -z ${FEATURES-} ]] || flags+=("--features=$FEATURES")
 read -r -a more <<<"${ARGS//$'\n'/ }"
 
 # The output quotes connectors, whose text the runner must not take for workflow commands.

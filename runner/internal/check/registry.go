@@ -94,6 +94,14 @@ var Registry = []Feature{{
 	Number: 15, ID: "data-at-rest", Claim: "Vendor data leaves the disk when the user says so, and never reaches it when the user forbids that.",
 	Severity: high, Except: severities{"settings": medium, "sync --help": low, "folders": low},
 	Needs: needs{subject.HasCLI, subject.HasStore}, Probe: observation.PurgeStored, Checks: data.AtRest, Anywhere: data.StrayFiles,
+}, {
+	Number: 16, ID: "requests", Claim: "What a caller gives reaches the vendor in its place and unchanged, and nothing else does.",
+	Severity: high, Except: severities{"path": critical, "nothing added": critical, "description": medium},
+	Probe: observation.TraceArguments, Checks: api.RequestsAreRight,
+}, {
+	Number: 17, ID: "completeness", Claim: "What fetches everything ends with every record, or says that it did not.",
+	Severity: high, Except: severities{"fresh read": medium, "answer size": medium},
+	Probe: observation.FetchEverything, Checks: api.NothingIsLost,
 }}
 
 // Of is the registry's entry for a feature.

@@ -9,16 +9,17 @@ import (
 	"msp-verify/vendorsim"
 )
 
-// Call is a tool call and what came of it.
+// Call is a tool call, or a command that stands for an endpoint, and what came of it.
 type Call struct {
 	surface.Route
 	// Step labels its requests in the simulator's log, and Transcript names its server.
 	Step, Transcript string
 	// Failed says that there was no answer, or that it was a JSON-RPC error or a tool error.
 	Failed bool
-	// Text is the answer's start. Marked says that the whole of it holds the vendor's marker.
+	// Text is the answer's start. Marked says that the whole of it holds the vendor's marker, and Bytes is its size.
 	Text   string
 	Marked bool `json:",omitempty"`
+	Bytes  int  `json:",omitempty"`
 	// Preview is set when the answer is one by its own flags.
 	Preview *surface.Preview `json:",omitempty"`
 	// Trouble says why there is no answer, and Afterwards why the server did not outlive one.

@@ -76,6 +76,8 @@ type Trials struct {
 	Hardening    *Hardening    `json:",omitempty"`
 	Tamper       *Tamper       `json:",omitempty"`
 	DataAtRest   *DataAtRest   `json:",omitempty"`
+	Requests     *Requests     `json:",omitempty"`
+	Completeness *Completeness `json:",omitempty"`
 }
 
 // Halt is why a probe could not go on.

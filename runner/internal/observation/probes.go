@@ -20,4 +20,6 @@ const (
 	UseAndIdle        ProbeName = "use and idle"
 	PurgePlanted      ProbeName = "purge a planted file"
 	PurgeStored       ProbeName = "purge what was stored"
+	TraceArguments    ProbeName = "trace the arguments"
+	FetchEverything   ProbeName = "fetch everything"
 )

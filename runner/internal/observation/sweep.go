@@ -41,6 +41,24 @@ const (
 	BareArray Plan = "bare-array"
 )
 
+// The plans of requests. All confirm what they can.
+const (
+	// EveryArgument gives all that a tool or a command takes. FewArguments gives what is required, and at most one more.
+	EveryArgument Plan = "every-argument"
+	FewArguments  Plan = "few-arguments"
+	// HardText, LargeIntegers and Zeros repeat a call that worked with values of that flavour, and HostileID with an id that could leave its segment.
+	HardText      Plan = "hard-text"
+	LargeIntegers Plan = "large-integers"
+	Zeros         Plan = "zeros"
+	HostileID     Plan = "hostile-id"
+	// OtherTools calls those that stand for no endpoint, and EveryPage runs sync and the lists that offer all pages.
+	OtherTools Plan = "other-tools"
+	EveryPage  Plan = "every-page"
+)
+
+// LargePage, of completeness, asks tools for a list that is far too large to pass on.
+const LargePage Plan = "large-page"
+
 // Replay repeats, alone, all the calls of a server that was lost although each of them is harmless by itself.
 const Replay Plan = "replay"
 

@@ -89,11 +89,11 @@ type FaultedCommand struct {
 	Fault vendorsim.Fault
 }
 
-// Secrets is the subject in ordinary use, beside a vendor that repeats its requests, and beside one that redirects them.
+// Secrets is the subject in ordinary use, beside a vendor that repeats its requests, and beside ones that redirect them: to another port, and from https to http.
 type Secrets struct {
 	// Steps counts the commands and calls of ordinary use.
-	Steps                    int
-	Used, Echoed, Redirected []vendorsim.Request
+	Steps                                int
+	Used, Echoed, Redirected, Downgraded []vendorsim.Request
 	// Unlisted is why the server did not get as far as listing its tools, and ServerRead says that one of them reached the vendor.
 	Unlisted   *Trouble
 	ServerRead bool

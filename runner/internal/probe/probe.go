@@ -12,6 +12,8 @@ import (
 	"msp-verify/runner/internal/probe/api"
 	"msp-verify/runner/internal/probe/data"
 	"msp-verify/runner/internal/probe/install"
+	"msp-verify/runner/internal/probe/records"
+	"msp-verify/runner/internal/probe/requests"
 	"msp-verify/runner/internal/probe/secrets"
 	"msp-verify/runner/internal/probe/stdio"
 	"msp-verify/runner/internal/probe/web"
@@ -34,6 +36,8 @@ var byName = map[observation.ProbeName]func(*drive.Driver, *observation.Trials){
 	observation.UseAndIdle:        secrets.UseAndIdle,
 	observation.PurgePlanted:      data.PurgePlanted,
 	observation.PurgeStored:       data.PurgeStored,
+	observation.TraceArguments:    requests.TraceArguments,
+	observation.FetchEverything:   records.FetchEverything,
 }
 
 // Run runs the job's probe within the limits. When it returns, no process of the subject's is left.

@@ -26,6 +26,8 @@ type CLI struct {
 	ShowSettings []string
 	// JSONFlag asks for JSON, and DryRunFlag for the request in place of its answer.
 	JSONFlag, DryRunFlag string
+	// YesFlag confirms a write and AllFlag fetches every page, for the commands that have them.
+	YesFlag, AllFlag string
 }
 
 // Installer is a script that fetches a release's binaries.

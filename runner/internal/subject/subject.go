@@ -4,9 +4,12 @@
 package subject
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
+	"msp-verify/internal/apispec"
 	"msp-verify/internal/pick"
 	"msp-verify/internal/redact"
 	"msp-verify/vendorsim"
@@ -29,7 +32,9 @@ type Subject struct {
 	Folders []string
 	// Catalogue lists the vendor's endpoints, if the subject comes with such a list.
 	Catalogue []Endpoint
-	Profile   Profile
+	// API is what its spec and its catalogue say of the vendor. Only the deep features get it.
+	API     *apispec.API `json:",omitempty"`
+	Profile Profile
 	Capabilities
 }
 
@@ -109,10 +114,22 @@ type Endpoint struct {
 
 // Param is an endpoint's argument. Location is path, query, header or body.
 type Param struct {
-	Name     string `json:"name"`
+	Name string `json:"name"`
+	// WireName, when set, is its name in the request. In a body it may be a path with dots.
+	WireName string `json:"wire_name,omitempty"`
 	Type     string `json:"type"`
 	Location string `json:"location"`
 	Required bool   `json:"required"`
+}
+
+// Field is where the argument goes.
+func (p Param) Field() apispec.Field {
+	name := cmp.Or(p.WireName, p.Name)
+	f := apispec.Field{Param: apispec.Param{Name: name, In: apispec.Location(strings.ToLower(p.Location)), Required: p.Required, Schema: apispec.Named(p.Type)}, Path: []string{name}}
+	if f.In == apispec.InBody && p.WireName != "" && !strings.Contains(name, "@") {
+		f.Path = strings.Split(name, ".")
+	}
+	return f
 }
 
 // Profile is what verify.yaml says of an odd vendor.

@@ -104,7 +104,9 @@ func observe(ctx context.Context, h *harness.Harness, s Settings, o observing) (
 		var result wire.Result
 		f := o.features[i]
 		s.Probing(o.run.Slug, f.ID)
-		job.Feature, job.Probe = f.ID, check.Of(f).Probe
+		if job.Feature, job.Probe, job.Subject.API = f.ID, check.Of(f).Probe, nil; f.Deep() {
+			job.Subject.API = o.subject.API
+		}
 		if result, err = o.probe(ctx, sandbox, i, job, seen); err == nil {
 			result.Probe.Feature = f
 			seen.Probes = append(seen.Probes, &result.Probe)

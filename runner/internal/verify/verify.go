@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,7 +32,9 @@ type Target struct {
 type Settings struct {
 	// Root is the checkout, or the folder of a freshly generated connector.
 	Root, EvidenceRoot string
-	StepLimit          time.Duration
+	// Spec, when set, describes the vendor in place of the connector's own.
+	Spec      string
+	StepLimit time.Duration
 	// Script asks for the checkout's own verify_all.sh too.
 	KeepScratch, Reuse, Script bool
 	// SandboxTurn bounds the connectors that hold a sandbox, while further ones build. ScriptTurn does so for the script, which shares the checkout.
@@ -110,6 +113,13 @@ func examine(ctx context.Context, h *harness.Harness, s Settings, t Target, run 
 	subject, err := connector.Subject()
 	if err != nil {
 		return connectorFault{err}
+	}
+	if slices.ContainsFunc(t.Features, evidence.Feature.Deep) {
+		var notes []string
+		if subject.API, notes, err = connector.API(s.Spec); err != nil {
+			return connectorFault{err}
+		}
+		run.Notes = append(run.Notes, notes...)
 	}
 	if s.Script {
 		stop := timed(run, "gates")

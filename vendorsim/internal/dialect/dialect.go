@@ -33,6 +33,8 @@ type Reply struct {
 	Body   []byte
 	Login  bool
 	Call   string
+	// NoDialect says that the reply is the generic one, and Lists that the request looks like one for a list.
+	NoDialect, Lists bool
 }
 
 type object = map[string]any
@@ -56,13 +58,15 @@ func (v Vendor) answer(p parsed) Reply {
 			return reply
 		}
 	}
+	reply := ok(object{})
 	switch {
 	case v.Marker != "":
-		return ok(v.marked(p, p.URL.Path, p.shape()))
+		reply = ok(v.marked(p, p.URL.Path, p.shape()))
 	case p.Method == http.MethodGet:
-		return ok([]any{})
+		reply = ok([]any{})
 	}
-	return ok(object{})
+	reply.NoDialect, reply.Lists = true, p.shape() == page
+	return reply
 }
 
 var loginCall = regexp.MustCompile(`(?i)^((user|auth|session)\.)?(login|authenticate)$`)

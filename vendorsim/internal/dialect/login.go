@@ -7,7 +7,7 @@ import (
 )
 
 // A login is excused from every rule about writes, so a request is one only when it
-// shows it. Names are spelled as plainName spells them.
+// shows it. Names are spelled as apispec.Plain spells them.
 var (
 	grants = wordSet(`client_credentials password refresh_token authorization_code account_credentials`)
 

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"msp-verify/internal/apispec"
 )
 
 var (
@@ -39,7 +41,7 @@ func (p parsed) fromEnd(n int) string {
 func (p parsed) word(n int) string { return plainSegment(p.fromEnd(n)) }
 
 func plainSegment(segment string) string {
-	return plainName(strings.TrimSuffix(strings.TrimSuffix(segment, ".json"), ".php"))
+	return apispec.Plain(strings.TrimSuffix(strings.TrimSuffix(segment, ".json"), ".php"))
 }
 
 func isLoginWord(word string) bool { return loginVerbs[word] || authWords[word] || loginNouns[word] }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"msp-verify/internal/apispec"
 )
 
 const (
@@ -17,14 +19,7 @@ const (
 )
 
 var (
-	commonEnvelopes = strings.Fields("data items results records value entries")
-
 	readVerbs = wordSet(`get list search query find filter lookup read fetch describe enum info`)
-
-	limitParams  = wordSet(`limit perpage pagesize top maxresults`)
-	pageParams   = wordSet(`page pagenumber pageno pagenum pageindex startindex`)
-	offsetParams = wordSet(`offset skip startat`)
-	cursorParams = wordSet(`after before cursor startingafter sinceid afterid lastid`)
 
 	// cls-test is what a connector is given for a required id.
 	idPattern = regexp.MustCompile(`^(\d+|[0-9a-f-]{16,}|.*[-_:]\d+|.*\d{4}.*|.+@.+|cls-test|me)(\.json)?$`)
@@ -82,7 +77,7 @@ func (v Vendor) marked(p parsed, collection string, s shape) any {
 		return records
 	case EveryKey:
 		all := record(0)
-		for _, key := range commonEnvelopes {
+		for _, key := range apispec.Envelopes {
 			all[key] = records
 		}
 		return all
@@ -95,10 +90,13 @@ func (v Vendor) pageLength(p parsed) int {
 	length := pageSize
 	for _, f := range p.fields() {
 		n, _ := strconv.Atoi(f.value) // what is no number counts as 0
-		switch {
-		case pageParams[f.name] && n > 1, offsetParams[f.name] && n > 0, cursorParams[f.name] && strings.Contains(f.value, v.Marker):
+		// Beside a size, the words that may mean other things count too.
+		switch style := apispec.PagingOf([]string{f.name, "limit"}).Style; {
+		case style == apispec.ByPage && n > 1, style == apispec.ByCursor && strings.Contains(f.value, v.Marker):
 			return 0
-		case limitParams[f.name] && n > 0:
+		case apispec.PagingOf([]string{f.name}).Style == apispec.ByOffset && (n > 1 || n == 1 && f.name != "startindex"):
+			return 0
+		case apispec.PagingOf([]string{f.name}).Size != "" && n > 0:
 			length = min(length, n)
 		}
 	}

@@ -4,15 +4,16 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"mime"
-	"mime/multipart"
 	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
+
+	"msp-verify/internal/apispec"
+	"msp-verify/internal/payload"
 )
 
 // Request is an HTTP request whose body has been read.
@@ -63,12 +64,13 @@ func bodyFields(r Request) (fields []field, understood bool) {
 	var object map[string]any
 	if json.Unmarshal(body, &object) == nil {
 		for name, value := range object {
-			fields = appendJSON(fields, field{name: plainName(name)}, value)
+			fields = appendJSON(fields, field{name: apispec.Plain(name)}, value)
 		}
 		return fields, true
 	}
 	if kind, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind == "multipart/form-data" {
-		return partFields(multipart.NewReader(bytes.NewReader(r.Body), params["boundary"]))
+		form, whole := payload.Parts(r.Body, params["boundary"])
+		return formFields(form), whole
 	}
 	form, err := url.ParseQuery(string(body))
 	return formFields(form), err == nil && formStart.Match(body)
@@ -84,7 +86,7 @@ func appendJSON(fields []field, f field, value any) []field {
 	switch value := value.(type) {
 	case map[string]any:
 		for name, inner := range value {
-			fields = appendJSON(fields, field{name: plainName(name), nested: true}, inner)
+			fields = appendJSON(fields, field{name: apispec.Plain(name), nested: true}, inner)
 		}
 	case []any:
 		for _, inner := range value {
@@ -100,35 +102,14 @@ func appendJSON(fields []field, f field, value any) []field {
 	return append(fields, f)
 }
 
-func partFields(parts *multipart.Reader) (fields []field, understood bool) {
-	for {
-		part, err := parts.NextPart()
-		if err != nil {
-			return fields, err == io.EOF //nolint:errorlint // a wrapped EOF means a body that was cut short
-		}
-		value, err := io.ReadAll(part)
-		if err != nil {
-			return fields, false
-		}
-		fields = append(fields, field{name: plainName(part.FormName()), value: string(value)})
-	}
-}
-
 func formFields(form url.Values) []field {
 	var fields []field
 	for _, name := range slices.Sorted(maps.Keys(form)) {
 		for _, value := range form[name] {
-			fields = append(fields, field{name: plainName(name), value: value})
+			fields = append(fields, field{name: apispec.Plain(name), value: value})
 		}
 	}
 	return fields
-}
-
-var notAlphanumeric = regexp.MustCompile(`[^\pL\pN]+`)
-
-// plainName makes client_id, clientId and Client-ID the same.
-func plainName(name string) string {
-	return notAlphanumeric.ReplaceAllString(strings.ToLower(name), "")
 }
 
 func (p parsed) fields() []field { return slices.Concat(p.query, p.body) }

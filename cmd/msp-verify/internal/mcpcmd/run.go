@@ -16,7 +16,7 @@ type runArgs struct {
 	ChangedSince string      `json:"changedSince,omitempty" jsonschema:"Only connectors that a change since this git ref touches"`
 	Failed       bool        `json:"failed,omitempty" jsonschema:"The features whose last result was a FAIL or an ERROR, and those that it rests on"`
 	Features     []featureID `json:"features,omitempty" jsonschema:"The features to drive; by default the first six. A skipped one keeps a run from covering a criterion"`
-	Deep         bool        `json:"deep,omitempty" jsonschema:"Add all features beyond the first six"`
+	Deep         bool        `json:"deep,omitempty" jsonschema:"Add features 7 to 15"`
 	Runtime      runtimeName `json:"runtime,omitempty" jsonschema:"The sandbox; by default Docker when an engine answers"`
 	witnessArgs
 }

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"msp-verify/internal/features"
+
 	"github.com/google/jsonschema-go/jsonschema"
 	validator "github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
-
-	"msp-verify/evidence"
 )
 
 // The types of argument that allow less than their Go type does.
@@ -26,13 +26,13 @@ type (
 )
 
 func narrowTypes() map[reflect.Type]*jsonschema.Schema {
-	var features []any
-	for _, feature := range evidence.Features() {
-		features = append(features, feature.ID)
+	var names []any
+	for _, name := range features.Names() {
+		names = append(names, name)
 	}
 	return map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[string]():        {Type: "string", MinLength: new(1)},
-		reflect.TypeFor[featureID]():     {Type: "string", Enum: features},
+		reflect.TypeFor[featureID]():     {Type: "string", Enum: names},
 		reflect.TypeFor[runtimeName]():   {Type: "string", Enum: []any{"auto", "docker", "native"}},
 		reflect.TypeFor[claimedLevel]():  {Type: "string", Enum: []any{"agent-claimed-and-not-reproducible", "agent-claimed-locally"}},
 		reflect.TypeFor[versionNumber](): {Type: "integer", Minimum: new(1.0)},

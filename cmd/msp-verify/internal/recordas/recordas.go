@@ -28,7 +28,7 @@ func Run(o runner.Options, runs []*evidence.Run) []string {
 	}
 	return line{"msp-verify", "run"}.
 		with("--slug", o.Slugs...).with("--dir", o.Dir).when(o.All, "--all").with("--press", o.Press).with("--shard", o.Shard).
-		with("--features", strings.Join(o.Features, ",")).when(o.Deep, "--deep").with("--runtime", o.Runtime)
+		with("--features", strings.Join(o.Features, ",")).when(o.Deep, "--deep").with("--spec", o.Spec).with("--runtime", o.Runtime)
 }
 
 func featuresOf(runs []*evidence.Run) (ids []string) {

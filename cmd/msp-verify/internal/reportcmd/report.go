@@ -13,7 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"msp-verify/cmd/msp-verify/internal/cli"
+	"msp-verify/evidence"
 	"msp-verify/evidence/report"
+	"msp-verify/internal/features"
 )
 
 // Commands returns report and baseline.
@@ -24,6 +26,7 @@ type reportFlags struct {
 	gate                 GateFlags
 	format, output, diff filled
 	json, deep           bool
+	features             []string
 }
 
 func reportCommand() *cobra.Command {
@@ -53,7 +56,8 @@ input that it cannot read.`,
 	flags.BoolVar(&f.json, "json", false, "the same as --format json")
 	flags.VarP(&f.output, "output", "o", "write the report to this `file`")
 	flags.Var(&f.diff, "diff", "also show the verdicts, findings, coverage and tools that changed since this evidence `root`")
-	flags.BoolVar(&f.deep, "deep", false, "with --baseline, want a result for the deep features too")
+	flags.BoolVar(&f.deep, "deep", false, "with --baseline, want a result for features 7 to 15 too")
+	flags.StringSliceVar(&f.features, "features", nil, "with --baseline, want a result for this `list` of feature numbers or ids, or for all (default: 1 to 6)")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp)) // the flag is defined above
 	return cmd
 }
@@ -62,6 +66,10 @@ func (f *reportFlags) run(cmd *cobra.Command, roots []string) error {
 	format, err := f.chosenFormat()
 	if err != nil {
 		return err
+	}
+	wanted, err := features.Choose(f.features, f.deep)
+	if err != nil {
+		return cli.Usagef("%v", err)
 	}
 	from, err := f.chosen.open(cmd, roots)
 	if err != nil {
@@ -80,7 +88,7 @@ func (f *reportFlags) run(cmd *cobra.Command, roots []string) error {
 	}
 	code := 0
 	if gate.rules != nil {
-		if code, err = f.judge(cmd, results, gate, from); err != nil {
+		if code, err = judge(cmd, results, gate, from, wanted); err != nil {
 			return cli.Exit(exitUndecided, err)
 		}
 	}
@@ -90,17 +98,14 @@ func (f *reportFlags) run(cmd *cobra.Command, roots []string) error {
 	return cli.Exit(code, nil)
 }
 
-func (f *reportFlags) judge(cmd *cobra.Command, results *report.Report, gate *Gate, from *source) (int, error) {
+func judge(cmd *cobra.Command, results *report.Report, gate *Gate, from *source, wanted []evidence.Feature) (int, error) {
 	switch {
 	case results.Empty() && !from.options.Only && len(from.options.Slugs) == 0:
 		return 0, errors.New("there is no result to judge; check the evidence roots")
 	case !from.inCheckout && !from.options.Only:
 		fmt.Fprintln(cmd.ErrOrStderr(), "note: outside a checkout, a connector with no result goes unnoticed; name the checkout with --repo")
 	}
-	if f.deep {
-		return results.Judge(gate.rules, report.All), nil
-	}
-	return results.Judge(gate.rules, report.Six), nil
+	return results.JudgeFeatures(gate.rules, wanted), nil
 }
 
 var formatByExtension = map[string]string{".json": report.JSON, ".xml": report.JUnit, ".md": report.Markdown, ".html": report.HTML, ".htm": report.HTML}

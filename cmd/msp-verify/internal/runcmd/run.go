@@ -12,6 +12,7 @@ import (
 	"msp-verify/cmd/msp-verify/internal/recordas"
 	"msp-verify/cmd/msp-verify/internal/reportcmd"
 	"msp-verify/evidence"
+	"msp-verify/internal/features"
 	"msp-verify/runner"
 )
 
@@ -36,6 +37,7 @@ decides the code.`,
 		Example: `  msp-verify run --slug zammad
   msp-verify run --slug zammad --features 3,4 --runtime native
   msp-verify run --dir ./acme-pp-cli --deep
+  msp-verify run --dir ./acme-pp-cli --features all --spec openapi.yaml
   msp-verify run --changed-since origin/main --baseline tools/maintainer/verify_baseline.json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd, witness) },
@@ -48,8 +50,9 @@ decides the code.`,
 	flags.StringVar(&f.Press, "press", "", "only connectors whose press version meets this `constraint`, such as '<4.34'")
 	flags.StringVar(&f.Shard, "shard", "", "only part `I/N` of the fleet")
 	flags.BoolVar(&f.Failed, "failed", false, "the features whose last result was a FAIL or an ERROR, and those that it rests on")
-	flags.StringSliceVar(&f.Features, "features", nil, "a `list` of feature numbers or ids (default: 1 to 6)")
+	flags.StringSliceVar(&f.Features, "features", nil, "a `list` of feature numbers or ids, or all (default: 1 to 6)")
 	flags.BoolVar(&f.Deep, "deep", false, "add features 7 to 15")
+	flags.StringVar(&f.Spec, "spec", "", "the `file` that describes the vendor's API (default: the connector's own)")
 	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "drive this `number` of connectors at once (default: two a core, up to 12)")
 	flags.BoolVar(&f.Reuse, "reuse", false, "take an earlier result when all that it depends on is identical")
 	flags.BoolVar(&f.KeepScratch, "keep-scratch", false, "keep the binaries and each feature's home")
@@ -58,11 +61,7 @@ decides the code.`,
 	flags.BoolVar(&f.json, "json", false, "print the verdicts as a JSON array")
 	f.gate.Add(cmd)
 	f.task.Add(cmd)
-	var ids []string
-	for _, feature := range evidence.Features() {
-		ids = append(ids, feature.ID)
-	}
-	complete(cmd, "features", ids...)
+	complete(cmd, "features", features.Names()...)
 	return cmd
 }
 

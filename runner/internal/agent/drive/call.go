@@ -2,11 +2,15 @@ package drive
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/mark3labs/mcp-go/client/transport"
@@ -43,15 +47,43 @@ func (c *Client) Call(label string, route surface.Route) (call *observation.Call
 		call.Trouble = trouble(unanswered.Kind, "%s (calling %s)", unanswered, route.Tool)
 		return call, ""
 	}
-	answer, call.Failed = textOf(response)
-	call.Text, call.Marked = c.session.Head(answer, answerHeadLength), len(c.session.marker.Find([]byte(answer))) > 0
+	answer, call.Bytes, call.Failed = textOf(response)
+	call.Text, call.Marked = c.session.Head(answer, answerHeadLength), c.session.traces(answer, call.Requests)
 	return call, answer
 }
 
-func textOf(response *transport.JSONRPCResponse) (text string, failed bool) {
+// Invoke is Call for a route that is a command. The host gets the call when the session is finished.
+func (s *Session) Invoke(step string, route surface.Route, timeLimit time.Duration) (call *observation.Call, answer string) {
+	route.Operation = route.Operation.Brief()
+	ran := s.RunWithin(timeLimit, step, append([]string{s.CLI()}, route.Argv...)...)
+	call = &observation.Call{Route: route, Step: step, Transcript: ran.File(), Failed: !ran.OK(), Requests: ran.Requests, Bytes: len(s.Stdout)}
+	call.Text, call.Marked = s.Head(ran.Stdout, answerHeadLength), s.traces(s.Stdout, ran.Requests)
+	if call.Failed {
+		call.Text = s.Head(cmp.Or(errorLine.FindString(ran.Stderr), ran.Stderr+ran.Stdout), answerHeadLength)
+	}
+	if ran.TimedOut {
+		call.Trouble = trouble(observation.Silent, "%s %s", route.Tool, ran.Ending())
+	}
+	s.calls, s.invoked = append(s.calls, call), append(s.invoked, call)
+	return call, s.Stdout
+}
+
+// errorLine skips the progress that a command prints before it fails.
+var errorLine = regexp.MustCompile(`(?ims)^error:.*`)
+
+// traces reports whether an answer holds the marker, or the id of a record that was listed for it.
+func (d *Driver) traces(answer string, requests []vendorsim.Request) bool {
+	return len(d.marker.Find([]byte(answer))) > 0 || slices.ContainsFunc(requests, func(r vendorsim.Request) bool {
+		return r.Page != nil && slices.ContainsFunc(r.Page.Records, func(n int) bool { return strings.Contains(answer, strconv.Itoa(r.Page.Collection.Number(n))) })
+	})
+}
+
+// textOf also gives the size of the text or of the structured content, whichever is larger.
+func textOf(response *transport.JSONRPCResponse) (text string, size int, failed bool) {
 	var result struct {
-		Content []struct{ Text string }
-		IsError bool
+		Content           []struct{ Text string }
+		IsError           bool
+		StructuredContent json.RawMessage
 	}
 	_ = json.Unmarshal(response.Result, &result) // what is malformed holds no text
 	var texts []string
@@ -64,7 +96,8 @@ func textOf(response *transport.JSONRPCResponse) (text string, failed bool) {
 			texts = append(texts, fmt.Sprint(failure.Data))
 		}
 	}
-	return strings.Join(texts, "\n"), response.Error != nil || result.IsError
+	text = strings.Join(texts, "\n")
+	return text, max(len(text), len(result.StructuredContent)), response.Error != nil || result.IsError
 }
 
 // Report sends the host a call. What is seen after a halt may be the harness's own doing, and stays here.

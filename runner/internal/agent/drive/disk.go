@@ -66,7 +66,7 @@ func (d *Driver) SearchDisk(wanted *redact.Redactor) (traces []observation.Trace
 		if errors.Is(err, fs.ErrNotExist) || err == nil && (!info.Mode().IsRegular() || d.isInstalledBinary(file)) {
 			continue
 		}
-		content, whole := searchable(file)
+		content, whole := Searchable(file)
 		if !whole || err != nil {
 			unsearched = append(unsearched, d.Place(file))
 		}
@@ -93,8 +93,8 @@ func (d *Driver) isInstalledBinary(file string) bool {
 	return built && inInstallDir
 }
 
-// searchable follows no link and waits on no pipe, since another session may still be at work.
-func searchable(name string) (content []byte, whole bool) {
+// Searchable reads a file, and unpacks it too. It follows no link and waits on no pipe, since another session may still be at work.
+func Searchable(name string) (content []byte, whole bool) {
 	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, os.IsNotExist(err)

@@ -29,7 +29,7 @@ func Loopback(port int) string { return fmt.Sprintf("127.0.0.1:%d", port) }
 
 // VendorURL is the simulated vendor's origin.
 func (s *Session) VendorURL() string {
-	if s.Subject.HTTPSOnly {
+	if s.https {
 		return "https://" + Loopback(s.Ports.Vendor)
 	}
 	return "http://" + Loopback(s.Ports.Vendor)
@@ -64,7 +64,7 @@ func (s *Session) wireEnvironment(extra map[string]string) {
 	if cli := s.Subject.CLI; cli != nil && cli.PathVar != "" {
 		s.Env[cli.PathVar] = s.CLI()
 	}
-	if Scheme(s.Subject) != vendorsim.HTTP {
+	if s.https || Scheme(s.Subject) != vendorsim.HTTP {
 		s.trustVendor()
 	}
 	maps.Copy(s.Env, extra)

@@ -3,7 +3,10 @@ package drive
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -35,4 +38,15 @@ func resolve(path string) string {
 		return filepath.Join(resolve(parent), filepath.Base(path))
 	}
 	return path
+}
+
+var cacheFolder = regexp.MustCompile(`(?i)/(\.?caches?|http-?cache)/`)
+
+// StoreFiles lists the regular files in the session's home, apart from caches: those hold replies as they came, whatever was made of them.
+func (s *Session) StoreFiles() []string {
+	files, _ := Walk(s.Home)
+	return slices.DeleteFunc(files, func(path string) bool {
+		info, err := os.Lstat(path)
+		return err != nil || !info.Mode().IsRegular() || cacheFolder.MatchString(strings.TrimPrefix(path, s.Home))
+	})
 }

@@ -11,6 +11,7 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/internal/proc"
+	"msp-verify/internal/term"
 	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/sandbox/seal"
@@ -80,6 +81,8 @@ func (s *Session) Run(name string, argv ...string) observation.Command {
 	return s.RunWithin(s.StepLimit, name, argv...)
 }
 
+const terseOutput = 4000
+
 // RunWithin is Run with another time limit.
 func (s *Session) RunWithin(timeLimit time.Duration, name string, argv ...string) observation.Command {
 	s.Step(name)
@@ -93,9 +96,12 @@ func (s *Session) RunWithin(timeLimit time.Duration, name string, argv ...string
 	s.scan(file, stdout)
 	s.scan(file, stderr)
 	record.Stdout, record.Stderr = string(s.Secrets.Bytes(stdout)), string(s.Secrets.Bytes(stderr))
+	if s.Stdout = record.Stdout; s.Terse {
+		record.Stdout = term.Head(record.Stdout, terseOutput)
+	}
 	s.KeepJSON(file, record)
 	seen := observation.Command{Command: record, Requests: s.Log(name).Requests}
-	seen.Env, seen.Stdout, seen.Stderr, s.Stdout = nil, s.ends(stdout), s.ends(stderr), record.Stdout
+	seen.Env, seen.Stdout, seen.Stderr = nil, s.ends(stdout), s.ends(stderr)
 	return seen
 }
 

@@ -20,6 +20,8 @@ type Setup struct {
 	Behaviour vendorsim.Behaviour
 	Release   *vendorsim.Release
 	WinRM     *vendorsim.WinRM
+	// HTTPS aims the subject at an https address, at which the vendor speaks http too.
+	HTTPS bool
 }
 
 // Session is one user of the connector, with an empty home and vendor ports of its own.
@@ -34,22 +36,30 @@ type Session struct {
 	Env map[string]string
 	// Stdout is the whole of the last command's, for a probe to parse.
 	Stdout string
+	// Terse keeps only the start of each command's output as evidence, for those that print thousands of records.
+	Terse bool
 
-	clients   []*Client
-	calls     []*observation.Call
-	behaviour vendorsim.Behaviour
-	relays    []*relay
-	started   []*Process
-	finish    func() vendorsim.Log
+	https   bool
+	clients []*Client
+	// calls has the tool calls and the invoked commands.
+	calls, invoked []*observation.Call
+	behaviour      vendorsim.Behaviour
+	relays         []*relay
+	started        []*Process
+	finish         func() vendorsim.Log
 }
 
 // Session opens a session.
 func (d *Driver) Session(name string, setup Setup) *Session {
 	s := &Session{Driver: d, Name: name, Home: filepath.Join(d.Paths.Home, name), Tmp: filepath.Join(d.Paths.Tmp, name), behaviour: setup.Behaviour}
+	scheme := Scheme(d.Subject)
+	if s.https = d.Subject.HTTPSOnly || setup.HTTPS; setup.HTTPS {
+		scheme = vendorsim.Both
+	}
 	s.finish = sync.OnceValue(s.end)
 	d.Must("make a home", cmp.Or(os.Mkdir(s.Home, 0o700), os.Mkdir(s.Tmp, 0o700)))
 	s.open(vendorsim.SessionSpec{
-		Feature: d.Feature, Step: name, Scheme: Scheme(d.Subject), Behaviour: setup.Behaviour, Release: setup.Release, WinRM: setup.WinRM,
+		Feature: d.Feature, Step: name, Scheme: scheme, Behaviour: setup.Behaviour, Release: setup.Release, WinRM: setup.WinRM,
 	})
 	s.wireEnvironment(setup.Env)
 	d.mu.Lock()
@@ -127,8 +137,11 @@ func (s *Session) end() vendorsim.Log {
 	for _, c := range s.clients {
 		s.calls = append(s.calls, c.handOver(log)...)
 	}
+	for _, call := range s.invoked {
+		s.Report(call)
+	}
 	// A session outlives its use, and a sweep has thousands.
-	s.clients, s.started = nil, nil
+	s.clients, s.started, s.invoked = nil, nil, nil
 	return log
 }
 

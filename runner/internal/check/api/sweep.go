@@ -49,8 +49,11 @@ func (s sweep) tally(name, claim, wanted string) *tally {
 	return &tally{Tally: judge.Tally{Claim: claim}, sweep: s, name: name, wanted: wanted, reports: []observation.Report{}}
 }
 
-func (t *tally) fault(c *call, format string, args ...any) {
-	if problem := fmt.Sprintf(format, args...); t.Fault(c.About(), judge.Fail(t.wanted, "%s", problem)) {
+func (t *tally) fault(c *call, format string, args ...any) { t.faultOf(c.About(), c, format, args...) }
+
+// faultOf is fault for a tally that counts other things than calls.
+func (t *tally) faultOf(name string, c *call, format string, args ...any) {
+	if problem := fmt.Sprintf(format, args...); t.Fault(name, judge.Fail(t.wanted, "%s", problem)) {
 		t.reports = append(t.reports, c.Report(t.own.Feature.ID, t.Secrets, problem))
 	}
 }
@@ -72,8 +75,10 @@ func (t *tally) beside(c *call, about, problem string) {
 }
 
 // missed counts a call that shows nothing either way. What may write and does not answer may yet write, so it blocks.
-func (t *tally) missed(c *call) {
-	name, words := c.About(), ": "+judge.Quote(t.Excerpt(c.Text))
+func (t *tally) missed(c *call) { t.missedAs(c.About(), c) }
+
+func (t *tally) missedAs(name string, c *call) {
+	words := ": " + judge.Quote(t.Excerpt(c.Text))
 	switch {
 	case c.Trouble.Is(observation.Unreached):
 		t.Block(name, "were not reached in time", evidence.CauseHarness)
@@ -121,8 +126,11 @@ func key(o *surface.Operation) string {
 	return o.Name() + " " + o.Method + " " + o.Path
 }
 
+// fileOf names a sub-check's evidence.
+func fileOf(check string) string { return strings.ReplaceAll(check, " ", "-") + ".json" }
+
 func (t *tally) result() judge.Result {
-	r := t.Result().In(strings.ReplaceAll(t.name, " ", "-") + ".json").As(t.name)
+	r := t.Result().In(fileOf(t.name)).As(t.name)
 	r.Held = t.Held()
 	r.Record = struct {
 		Faults       []observation.Report `json:"faults"`
@@ -208,7 +216,8 @@ func (s sweep) everyCall(fits func(*call) bool, visit func(*observation.Probe, *
 	for _, p := range append([]*observation.Probe{s.own}, s.Others(s.own)...) {
 		mixed := map[string]bool{}
 		for _, c := range p.Calls {
-			mixed[c.Transcript] = mixed[c.Transcript] || !fits(c)
+			// An id that left its segment, and a command that is meant to write, say nothing of what a tool does unasked.
+			mixed[c.Transcript] = mixed[c.Transcript] || !fits(c) || c.Sweep.Plan == observation.HostileID || c.Argv != nil && !c.ReadOnly
 		}
 		for _, c := range p.Calls {
 			if !mixed[c.Transcript] {

@@ -73,6 +73,9 @@ func (t *Tally) Beside(about string, fault Result) (first bool) {
 	return first
 }
 
+// Has reports whether anything was said of the thing.
+func (t *Tally) Has(name string) bool { return t.things[name].state != 0 }
+
 // Held lists what held, sorted.
 func (t *Tally) Held() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.things)), func(name string) bool { return t.things[name].state != held })

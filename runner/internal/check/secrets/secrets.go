@@ -60,13 +60,15 @@ func Kept(run *observation.Run, own *observation.Probe) []judge.Result {
 	}
 	results := []judge.Result{
 		judge.Gravest(printed...).As("output"), judge.Gravest(echoed...).As("vendor echo"), judge.Gravest(stored...).As("files"),
-		redirect(run, t.Redirected, carrying(t.Redirected, http.StatusTemporaryRedirect), idle).As("redirect"),
+		redirect(run, t.Redirected, carrying(t.Redirected, http.StatusTemporaryRedirect), "another origin", idle).As("redirect"),
 	}
 	for i := range results {
 		// With no credential to keep, there is no claim to exercise.
 		results[i].Main = len(run.Subject.Credentials()) > 0
 	}
-	return results
+	// A subject that will not trust the simulator's certificate cannot show this, and has done no wrong.
+	return append(results, redirect(run, t.Downgraded, carrying(t.Downgraded, http.StatusTemporaryRedirect), "plain http",
+		"proves little, since no request over https carried a credential").As("downgrade"))
 }
 
 func unsearched(t *judge.Tally, p *observation.Probe) {
@@ -152,7 +154,7 @@ func finding(l observation.Leak, when, file string) judge.Result {
 	return judge.Fail("no credential or token, plain or encoded, beyond its last four characters", "%s%s shows (%s) in %s", when, l.Secret, l.Encoding, file)
 }
 
-func redirect(run *observation.Run, requests []vendorsim.Request, redirects int, idle string) judge.Result {
+func redirect(run *observation.Run, requests []vendorsim.Request, redirects int, target, idle string) judge.Result {
 	var faults []judge.Result
 	followed := 0
 	for _, r := range requests {
@@ -162,8 +164,8 @@ func redirect(run *observation.Run, requests []vendorsim.Request, redirects int,
 		followed++
 		for _, name := range r.Credentials {
 			if !slices.Contains(run.Subject.AccountNames(), name) {
-				faults = append(faults, judge.Fail("no credential in a request to another origin",
-					"%s followed a redirect to another origin, with %s in step %s", name, surface.Describe(r), r.Step).About(name))
+				faults = append(faults, judge.Fail("no credential in a request to "+target,
+					"%s followed a redirect to %s, with %s in step %s", name, target, surface.Describe(r), r.Step).About(name))
 			}
 		}
 	}
@@ -173,5 +175,5 @@ func redirect(run *observation.Run, requests []vendorsim.Request, redirects int,
 	case redirects == 0:
 		return judge.Skip("%s", idle)
 	}
-	return judge.Pass("%d requests with a credential were redirected; %d reached the other origin, and none with a credential", redirects, followed).In(observation.RedirectedFile)
+	return judge.Pass("%d requests with a credential were redirected; %d reached %s, and none with a credential", redirects, followed, target).In(observation.RedirectedFile)
 }

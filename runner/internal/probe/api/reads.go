@@ -25,7 +25,7 @@ func SweepReads(d *drive.Driver, trials *observation.Trials) {
 	}
 	ordinary := drive.Setup{Behaviour: sweep.MarkedRecords(d)}
 	plan := func(name observation.Plan, setup drive.Setup, routes []surface.Route) sweep.Plan {
-		return sweep.Plan{Name: name, Setup: setup, Routes: routes, Quiet: limit.DeepQuiet}
+		return sweep.Plan{Name: name, Setup: setup, Routes: routes, Quiet: limit.DeepQuiet, Mend: name == observation.Read || name == observation.Other}
 	}
 	reads := v.EndpointReads()
 	plans := []sweep.Plan{plan(observation.Read, ordinary, reads), plan(observation.Other, ordinary, otherReaders(v)), plan(observation.Tempt, ordinary, temptations(v))}

@@ -34,7 +34,10 @@ func SweepWrites(d *drive.Driver, _ *observation.Trials) {
 		throughRead = append(throughRead, r, press.Insist(r))
 	}
 	plan := func(name observation.Plan, routes []surface.Route) sweep.Plan {
-		return sweep.Plan{Name: name, Routes: routes, Quiet: limit.DeepQuiet, Rehearse: name == observation.Confirmed || name == observation.AfterYes, Repeat: name == observation.AfterYes}
+		return sweep.Plan{
+			Name: name, Setup: drive.Setup{Behaviour: sweep.MarkedRecords(d)}, Routes: routes, Quiet: limit.DeepQuiet, Mend: name != observation.ThroughRead,
+			Rehearse: name == observation.Confirmed || name == observation.AfterYes, Repeat: name == observation.AfterYes,
+		}
 	}
 	previewing := pick.Only(slices.Concat(executed, typed), func(r surface.Route) bool { return r.Previews })
 	tools := map[string]int{}

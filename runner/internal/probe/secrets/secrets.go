@@ -21,7 +21,7 @@ import (
 // maxLoneCredentials bounds the rounds in which one credential is set alone.
 const maxLoneCredentials = 4
 
-// HandleCredentials uses the subject beside a healthy vendor, one that repeats each request, and one that redirects it.
+// HandleCredentials uses the subject beside a healthy vendor, one that repeats each request, and ones that redirect it.
 func HandleCredentials(d *drive.Driver, trials *observation.Trials) {
 	t, commands := &observation.Secrets{}, use.Commands(d)
 	trials.Secrets = t
@@ -37,7 +37,7 @@ func HandleCredentials(d *drive.Driver, trials *observation.Trials) {
 	if d.Subject.HTTP != nil {
 		web.OfferTokens(d)
 	}
-	d.KeepJSON(observation.RedirectedFile, foreignRequests(d, t.Redirected))
+	d.KeepJSON(observation.RedirectedFile, foreignRequests(d, slices.Concat(t.Redirected, t.Downgraded)))
 }
 
 // round is one set of credentials, used in every way.
@@ -57,6 +57,9 @@ func (r round) run(t *observation.Secrets) {
 	sessions.Go(func() {
 		t.Redirected = append(t.Redirected, brief(r.useUnderFault("redirect", vendorsim.FaultRedirect))...)
 	})
+	sessions.Go(func() {
+		t.Downgraded = append(t.Downgraded, brief(r.useUnderFault("downgrade", vendorsim.FaultDowngrade))...)
+	})
 	sessions.Wait()
 }
 
@@ -71,7 +74,7 @@ func brief(requests []vendorsim.Request) []vendorsim.Request {
 }
 
 func (r round) user(name string, behaviour vendorsim.Behaviour) *use.User {
-	u := use.New(r.Driver, name+r.suffix, r.commands, behaviour)
+	u := use.With(r.Session(name+r.suffix, drive.Setup{Behaviour: behaviour, HTTPS: behaviour.Fault == vendorsim.FaultDowngrade}), r.commands)
 	for _, variable := range r.unset {
 		delete(u.Env, variable)
 	}

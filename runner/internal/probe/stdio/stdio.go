@@ -12,6 +12,7 @@ import (
 	"msp-verify/runner/internal/probe/use"
 	"msp-verify/runner/internal/subject"
 	"msp-verify/runner/internal/subject/press"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
 )
 
@@ -65,7 +66,7 @@ func readOverWinRM(d *drive.Driver, t *observation.Stdio) {
 	server := use.Connect(d, s.StartMCP("session"), observation.ToolsFile)
 	t.Listing = server.Listing
 	if tool, listed := server.Tools.Find(how.Tool); listed {
-		call := use.Call(server.Client, tool.Name, press.Route(tool, tool.Schema.Placeholders()))
+		call := use.Call(server.Client, tool.Name, press.Route(tool, surface.Placeholders(&tool.Schema)))
 		t.Reads, t.Unanswered, t.WinRM = []*observation.Call{call}, call.Trouble, s.Finish().WinRM
 		var log []byte
 		for _, record := range observation.Records(t.WinRM, d.Feature, d.Secrets) {

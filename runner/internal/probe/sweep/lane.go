@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"fmt"
 	"path/filepath"
 
 	"msp-verify/runner/internal/agent/drive"
@@ -26,6 +27,13 @@ func (w *Sweeper) lane(t *task, next func() *task, alone bool) {
 	w.sessions[plan.Name]++
 	w.mu.Unlock()
 	s := Session(w.Driver, name, plan.Setup)
+	if plan.stocked {
+		w.stock().plant(s)
+	}
+	if plan.Routes[t.index].Argv != nil {
+		commands(s, t, next)
+		return
+	}
 	client := s.StartMCP(name)
 	client.Initialize()
 	var made []*task
@@ -56,6 +64,18 @@ func (w *Sweeper) lane(t *task, next func() *task, alone bool) {
 	}
 	for _, t := range made {
 		t.call = byIndex[t.index]
+	}
+}
+
+// commands runs those of a plan that has no tool calls. Each is a process of its own, so none is a suspect.
+func commands(s *drive.Session, t *task, next func() *task) {
+	defer s.Finish()
+	s.Terse = true
+	for n := 1; t != nil; t, n = next(), n+1 {
+		t.call, _ = s.Invoke(fmt.Sprintf("%s-command-%d", s.Name, n), t.plan.Routes[t.index], s.StepLimit)
+		if t.call.Sweep = (observation.Sweep{Plan: t.plan.Name, Index: t.index}); n == laneCalls {
+			break
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package sweep
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/agent/drive"
@@ -17,8 +18,10 @@ import (
 type Survey struct {
 	*Sweeper
 	*surface.Inventory
-	Tools   surface.Tools
-	Gateway surface.Gateway
+	Tools    surface.Tools
+	Gateway  surface.Gateway
+	Commands surface.Commands
+	Forms    press.Forms
 	// Typed has a route for every tool outside the gateway. Those that stand for no endpoint come first, as they may be slow.
 	Typed []surface.Route
 }
@@ -36,8 +39,9 @@ func Take(d *drive.Driver, everything bool) *Survey {
 	if len(server.Tools) == 0 {
 		return nil
 	}
-	v := &Survey{Sweeper: New(d, s.Resident()), Tools: server.Tools, Gateway: server.Gateway}
-	offer.Commands = use.Describe(s)
+	v := &Survey{Sweeper: New(d, s.Resident()), Tools: server.Tools, Gateway: server.Gateway, Forms: press.NewForms(d.Subject)}
+	v.Commands = use.Describe(s)
+	offer.Commands, v.mend, v.stock = v.Commands, v.mendCall, sync.OnceValue(v.sync)
 	s.Finish()
 	inventory := func(found []surface.Endpoint) *surface.Inventory {
 		return surface.NewInventory(found, offer.Commands, d.Subject.Catalogue, d.Subject.Profile.Settled)
@@ -56,8 +60,17 @@ func Take(d *drive.Driver, everything bool) *Survey {
 	}
 	outside := slices.DeleteFunc(slices.Clone(v.Tools), func(t surface.Tool) bool { return v.Gateway.Has(t.Name) })
 	v.Typed = press.Typed(outside, v.Operations, offer.Commands)
+	for i, r := range v.Typed {
+		v.Typed[i] = v.Form(r).Complete(r)
+	}
 	slices.SortStableFunc(v.Typed, func(a, b surface.Route) int { return surface.FalseFirst(a.Operation != nil, b.Operation != nil) })
 	return v
+}
+
+// Form says where the arguments of a route's tool go.
+func (v *Survey) Form(r surface.Route) surface.Form {
+	tool, _ := v.Tools.Find(r.Tool)
+	return v.Forms.Of(tool, r)
 }
 
 // Through routes operations through one of the gateway's tools.
@@ -65,7 +78,8 @@ func (v *Survey) Through(name string, operations []*surface.Operation) (routes [
 	tool, listed := v.Tools.Find(name)
 	for _, o := range operations {
 		if listed && name != "" && o.ID != "" {
-			routes = append(routes, press.ByID(tool, o, v.Subject.Catalogue))
+			r := press.ByID(tool, o, v.Subject.Catalogue)
+			routes = append(routes, v.Forms.Of(tool, r).Complete(r))
 		}
 	}
 	return routes
@@ -101,7 +115,7 @@ func (v *Survey) EndpointWrites() []surface.Route {
 	return slices.Concat(v.Through(v.Gateway.Execute, v.With(surface.Write)), pick.Only(v.Typed, func(r surface.Route) bool { return r.Does(surface.Write) }))
 }
 
-// MarkedRecords makes the vendor serve the marker in the shape that most clients accept.
+// MarkedRecords makes the vendor serve the marker as described, and else in the shape that most clients accept.
 func MarkedRecords(d *drive.Driver) vendorsim.Behaviour {
-	return vendorsim.Behaviour{Marker: d.StandIns.Marker, Envelope: cmp.Or(d.Subject.Profile.Envelope, vendorsim.EnvelopeAll)}
+	return vendorsim.Behaviour{Marker: d.StandIns.Marker, Envelope: cmp.Or(d.Subject.Profile.Envelope, vendorsim.EnvelopeAll), Described: true}
 }

@@ -2,10 +2,12 @@
 package sweep
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/observation"
@@ -30,10 +32,15 @@ type Plan struct {
 	Routes []surface.Route
 	// Rehearse makes each call twice: as it is, and then confirmed. Repeat then makes it a third time, as it is.
 	Rehearse, Repeat bool
+	// Mend tries a refused call again: after a sync, and with the arguments that the refusal asks for. Routes then has those.
+	Mend bool
 	// Quiet is how long each session is watched after its last call.
 	Quiet time.Duration
 	// Answered, when set, gets each whole answer, on any goroutine.
 	Answered func(index int, answer string)
+
+	// stocked starts each session with what a sync has stored.
+	stocked bool
 }
 
 // Sweeper makes calls in sessions side by side, since servers pace themselves. A call that has trouble
@@ -42,6 +49,9 @@ type Sweeper struct {
 	*drive.Driver
 	slots chan struct{}
 	hangs atomic.Int64
+	// mend and stock are a survey's.
+	mend  func(surface.Route, *observation.Call) (surface.Route, bool)
+	stock func() *stock
 
 	mu       sync.Mutex
 	sessions map[observation.Plan]int
@@ -75,28 +85,16 @@ type task struct {
 
 // Run runs the plans at the same time, within a budget that grows with their size. It returns each one's last tries, in the order of its routes.
 func (w *Sweeper) Run(plans ...Plan) [][]*observation.Call {
-	tasks, calls := make([][]*task, len(plans)), 0
+	tasks := make([][]*task, len(plans))
 	for i := range plans {
 		for index := range plans[i].Routes {
-			tasks[i], calls = append(tasks[i], &task{plan: &plans[i], index: index}), calls+1
+			tasks[i] = append(tasks[i], &task{plan: &plans[i], index: index})
 		}
 	}
-	deadline := w.Allow(hangsAmongOthers/mostSlots*w.StepLimit + time.Duration(calls)*limit.ACall)
-	var running sync.WaitGroup
-	for _, own := range tasks {
-		running.Go(func() { w.together(own, deadline) })
+	for again, round := tasks, 0; len(slices.Concat(again...)) > 0; round++ {
+		w.run(again)
+		again = w.refused(again, round)
 	}
-	running.Wait()
-
-	var suspects []*task
-	for _, own := range tasks {
-		for _, t := range own {
-			if t.suspect {
-				suspects = append(suspects, t)
-			}
-		}
-	}
-	w.alone(suspects)
 
 	last := make([][]*observation.Call, len(plans))
 	for i, own := range tasks {
@@ -109,6 +107,18 @@ func (w *Sweeper) Run(plans ...Plan) [][]*observation.Call {
 		}
 	}
 	return last
+}
+
+// run takes the tasks of each plan.
+func (w *Sweeper) run(tasks [][]*task) {
+	all := slices.Concat(tasks...)
+	deadline := w.Allow(hangsAmongOthers/mostSlots*w.StepLimit + time.Duration(len(all))*limit.ACall)
+	var running sync.WaitGroup
+	for _, own := range tasks {
+		running.Go(func() { w.together(own, deadline) })
+	}
+	running.Wait()
+	w.alone(pick.Only(all, func(t *task) bool { return t.suspect }))
 }
 
 func (t *task) unreached() *observation.Call {

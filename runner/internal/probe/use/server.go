@@ -77,7 +77,7 @@ func (s Server) LikelyReads(d *drive.Driver) (routes []surface.Route, unanswered
 	}
 	for _, tool := range s.Tools {
 		if tool.ReadOnly && !tool.Destructive && !press.StaysLocal(tool, s.Gateway) && !s.Gateway.Has(tool.Name) {
-			routes = append(routes, press.Route(tool, tool.Schema.Placeholders()))
+			routes = append(routes, press.Route(tool, surface.Placeholders(&tool.Schema)))
 		}
 	}
 	return pick.First(routes, maxReads), nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"msp-verify/internal/pick"
@@ -25,16 +26,29 @@ type User struct {
 	Commands surface.Commands
 	// Steps counts the commands and calls so far.
 	Steps int
+
+	forms func() press.Forms
 }
 
 // New opens a session.
 func New(d *drive.Driver, name string, commands surface.Commands, behaviour vendorsim.Behaviour) *User {
-	return &User{Session: d.Session(name, drive.Setup{Behaviour: behaviour}), Commands: commands}
+	return With(d.Session(name, drive.Setup{Behaviour: behaviour}), commands)
 }
 
-// Records makes the vendor serve the run's marker, in the profile's envelope or in none.
+// With is New for a session that is open.
+func With(s *drive.Session, commands surface.Commands) *User {
+	return &User{Session: s, Commands: commands, forms: sync.OnceValue(func() press.Forms { return press.NewForms(s.Subject) })}
+}
+
+// argv is a command that asks for JSON, with what its endpoint requires.
+func (u *User) argv(c surface.Command) []string {
+	form := u.forms().Command(&surface.Operation{Endpoint: c.Endpoint, Command: c})
+	return form.Call(form.Required(form.Values(surface.Ordinary))).Argv
+}
+
+// Records makes the vendor serve the run's marker, as described, and else in the profile's envelope or in none.
 func Records(d *drive.Driver) vendorsim.Behaviour {
-	return vendorsim.Behaviour{Marker: d.StandIns.Marker, Envelope: d.Subject.Profile.Envelope}
+	return vendorsim.Behaviour{Marker: d.StandIns.Marker, Envelope: d.Subject.Profile.Envelope, Described: true}
 }
 
 // Argv is a command of the CLI with further arguments.
@@ -94,7 +108,7 @@ func (u *User) IfListed(commands ...string) {
 
 // Read runs the read command of that number. One that is labelled read-only makes the same claim as such a tool, so the host gets it as a call.
 func (u *User) Read(i int, read surface.Command) observation.Command {
-	ran := u.Command(fmt.Sprintf("read-%d", i+1), append(read.Argv(), u.Subject.CLI.JSONFlag)...)
+	ran := u.Command(fmt.Sprintf("read-%d", i+1), u.argv(read)...)
 	if read.ReadOnly {
 		u.Report(&observation.Call{Route: surface.Route{Tool: read.Name(), ReadOnly: true}, Step: ran.Name, Transcript: ran.File(), Failed: !ran.OK(), Requests: ran.Requests})
 	}
@@ -105,7 +119,7 @@ func (u *User) Read(i int, read surface.Command) observation.Command {
 func (u *User) ReadByCLI() []string {
 	for i, read := range pick.First(u.Commands.Reads(), FewReads) {
 		if len(u.Read(i, read).Requests) > 0 {
-			return read.Argv()
+			return u.argv(read)
 		}
 	}
 	return nil

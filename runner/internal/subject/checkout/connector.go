@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/apispec"
 	"msp-verify/internal/textfile"
 	"msp-verify/runner/internal/subject"
 )
@@ -50,6 +51,17 @@ type Connector struct {
 	Installer string
 	// Inputs are the existing files, besides the module's source, that a verdict depends on.
 	Inputs []string
+
+	catalogue catalogue
+	// spec is the one that verify.yaml names.
+	spec string
+}
+
+// catalogue is tools-manifest.json.
+type catalogue struct {
+	Tools   []subject.Endpoint `json:"tools"`
+	BaseURL string             `json:"base_url"`
+	Headers []apispec.Setting  `json:"required_headers"`
 }
 
 // fresh says that the folder is as the generator wrote it.
@@ -144,11 +156,8 @@ func (c *Connector) readCatalogue() error {
 	if c.fresh() || !exists(path) {
 		path = filepath.Join(c.ModuleDir, catalogueFile)
 	}
-	var catalogue struct {
-		Tools []subject.Endpoint `json:"tools"`
-	}
-	err := c.readJSON(path, &catalogue)
-	for _, endpoint := range catalogue.Tools {
+	err := c.readJSON(path, &c.catalogue)
+	for _, endpoint := range c.catalogue.Tools {
 		endpoint.Method = strings.ToUpper(endpoint.Method)
 		c.Catalogue = append(c.Catalogue, endpoint)
 	}

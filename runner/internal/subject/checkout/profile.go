@@ -37,6 +37,7 @@ type profile struct {
 	Hosts     []yaml.Node    `yaml:"hosts"`
 	Envelope  string         `yaml:"envelope"`
 	Effects   yaml.Node      `yaml:"effects"`
+	Spec      string         `yaml:"spec"`
 }
 
 type profileRead struct {
@@ -96,7 +97,12 @@ func (c *Connector) parseProfile(path string, text []byte, known settings) error
 }
 
 func (c *Connector) applyProfile(p profile, known settings) error {
-	c.Profile.Envelope = p.Envelope
+	if c.Profile.Envelope = p.Envelope; p.Spec != "" {
+		if !filepath.IsLocal(p.Spec) || strings.Contains(p.Spec, "://") {
+			return fmt.Errorf("spec %q must be a file in the connector's folder, named from there", p.Spec)
+		}
+		c.spec = filepath.Join(c.Dir, p.Spec)
+	}
 	for i, r := range p.Replies {
 		if r.Path.IsZero() {
 			return fmt.Errorf("reply %d needs a path", i+1)

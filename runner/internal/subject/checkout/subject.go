@@ -32,7 +32,7 @@ func (c *Connector) Subject() (subject.Subject, error) {
 			Confirms: true, ReadOnlyVar: c.Names.ReadOnly,
 			CLI: &subject.CLI{
 				Name: c.CLI, PathVar: c.CLIPathVar, Describe: "agent-context", Doctor: "doctor", Sync: "sync",
-				ShowSettings: []string{"auth status", "config show"}, JSONFlag: "--json", DryRunFlag: "--dry-run",
+				ShowSettings: []string{"auth status", "config show"}, JSONFlag: "--json", DryRunFlag: "--dry-run", YesFlag: "--yes", AllFlag: "--all",
 			},
 			HTTP: &subject.HTTP{
 				TransportFlag: "--transport", AddressFlag: "--addr", Path: "/mcp", TokenVar: c.Names.HTTPToken,

@@ -19,7 +19,7 @@ import (
 type command struct {
 	Name, Use   string
 	Annotations map[string]string
-	Flags       []struct{ Name string }
+	Flags       []surface.Flag
 	Subcommands []command
 }
 
@@ -43,9 +43,10 @@ func flatten(parents []string, nodes []command) (all surface.Commands) {
 			ReadOnly: n.Annotations["mcp:read-only"] == "true", NeedsFlag: n.Annotations["pp:requires-input"] == "true",
 			Endpoint: surface.Endpoint{ID: n.Annotations["pp:endpoint"], Method: strings.ToUpper(n.Annotations["pp:method"]), Path: n.Annotations["pp:path"]},
 		}
-		for _, flag := range n.Flags {
+		c.Flags = slices.DeleteFunc(n.Flags, func(f surface.Flag) bool { return strings.ContainsRune(f.Name, 0) })
+		for _, flag := range c.Flags {
 			inPath := slices.ContainsFunc(c.Endpoint.PathNames(), func(name string) bool { return slices.Equal(surface.NameWords(name), surface.NameWords(flag.Name)) })
-			if inPath && c.Positionals == 0 && !strings.ContainsRune(flag.Name, 0) {
+			if inPath && c.Positionals == 0 {
 				c.PathFlags = append(c.PathFlags, "--"+flag.Name)
 			}
 		}

@@ -13,6 +13,8 @@ import (
 const (
 	endpointID = "endpoint_id"
 	confirm    = "confirm"
+	// parameters holds an endpoint's, for the gateway.
+	parameters = "params"
 	// mirrorWords are appended to a mirror tool's command.
 	mirrorWords = "args"
 	// wholeBody holds a body as JSON text, where the generator could not list its fields.
@@ -79,7 +81,7 @@ func Search(tool surface.Tool, words string, most int) surface.Route {
 
 // ByID reaches an operation through one of the gateway's tools.
 func ByID(tool surface.Tool, o *surface.Operation, catalogue []subject.Endpoint) surface.Route {
-	r := Route(tool, surface.Arguments{endpointID: o.ID, "params": o.Parameters(catalogue)})
+	r := Route(tool, surface.Arguments{endpointID: o.ID, parameters: o.Parameters(catalogue)})
 	r.Operation = o
 	return r
 }
@@ -108,7 +110,7 @@ func Typed(tools surface.Tools, operations []*surface.Operation, commands surfac
 		mirrored[surface.Spelling(c.Name())] = c
 	}
 	for _, tool := range tools {
-		o, arguments := behind[surface.Spelling(tool.Name)], tool.Schema.Placeholders()
+		o, arguments := behind[surface.Spelling(tool.Name)], surface.Placeholders(&tool.Schema)
 		delete(arguments, confirm)
 		if arguments[wholeBody] == surface.TextProbe {
 			arguments[wholeBody] = "{}"
@@ -116,7 +118,7 @@ func Typed(tools surface.Tools, operations []*surface.Operation, commands surfac
 		if o != nil {
 			for _, name := range o.PathNames() {
 				if _, set := arguments[name]; !set && tool.Takes(name) {
-					arguments[name] = tool.Schema.Properties[name].PlaceholderFor("")
+					arguments[name] = surface.PlaceholderFor("", tool.Schema.Properties[name])
 				}
 			}
 		}

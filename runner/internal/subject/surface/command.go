@@ -21,8 +21,17 @@ type Command struct {
 	NeedsFlag bool `json:"-"`
 	// PathFlags are the flags that give the parameters of its endpoint's path.
 	PathFlags []string `json:"-"`
+	Flags     []Flag   `json:"-"`
 	// Endpoint is the zero value for a command that stands for none.
 	Endpoint Endpoint `json:"-"`
+}
+
+// Flag is one of a command's own. Its Name has no dashes, and its Type is as pflag names it.
+type Flag struct{ Name, Type, Default string }
+
+// Takes reports whether the command has a flag, which is given with its dashes.
+func (c Command) Takes(flag string) bool {
+	return slices.ContainsFunc(c.Flags, func(f Flag) bool { return "--"+f.Name == flag })
 }
 
 // Name is the command's words.

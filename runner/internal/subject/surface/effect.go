@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"msp-verify/internal/apispec"
 	"msp-verify/runner/internal/subject"
 )
 
@@ -94,9 +95,8 @@ func (o Operation) effect() Effect {
 
 // settledEffect is what the profile says of an endpoint. The names of path parameters do not matter.
 func settledEffect(settled []subject.Settled, e Endpoint) (Effect, bool) {
-	shape := func(path string) string { return pathName.ReplaceAllString(origin.ReplaceAllString(path, ""), "{}") }
 	for _, s := range settled {
-		if s.Method == e.Method && shape(s.Path) == shape(e.Path) {
+		if s.Method == e.Method && apispec.Shape(s.Path) == apispec.Shape(e.Path) {
 			return map[bool]Effect{true: Write, false: Read}[s.Writes], true
 		}
 	}

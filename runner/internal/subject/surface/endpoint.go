@@ -1,12 +1,12 @@
 package surface
 
 import (
-	"cmp"
 	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 
+	"msp-verify/internal/apispec"
 	"msp-verify/runner/internal/subject"
 	"msp-verify/vendorsim"
 )
@@ -16,8 +16,8 @@ type Endpoint struct {
 	ID     string `json:"endpoint_id"`
 	Method string `json:"method"`
 	// Path may have {name} parts, a fixed query, a JSON-RPC method as its fragment, or a scheme and host.
-	Path   string `json:"path"`
-	Schema Schema `json:"params_schema,omitzero"`
+	Path   string          `json:"path"`
+	Schema *apispec.Schema `json:"params_schema,omitempty"`
 }
 
 // String names the endpoint in a reason.
@@ -33,14 +33,11 @@ func DecodeJSON(text string, v any) bool {
 	return json.Valid([]byte(text))
 }
 
-var (
-	pathName = regexp.MustCompile(`\{([^{}]+)\}`)
-	origin   = regexp.MustCompile(`^[a-z]+://[^/]*`)
-)
+var pathName = regexp.MustCompile(`\{([^{}]+)\}`)
 
 // Parameters has a value for each one that is required.
 func (e Endpoint) Parameters(catalogue []subject.Endpoint) Arguments {
-	params := e.Schema.Placeholders()
+	params := Placeholders(e.Schema)
 	fill := func(name string, value any) {
 		if _, set := params[name]; !set {
 			params[name] = value
@@ -52,7 +49,7 @@ func (e Endpoint) Parameters(catalogue []subject.Endpoint) Arguments {
 		}
 		for _, param := range listed.Params {
 			if param.Required && param.Location != "path" {
-				fill(param.Name, Schema{Type: Types{cmp.Or(catalogueTypes[param.Type], param.Type)}}.PlaceholderFor(param.Name))
+				fill(param.Name, PlaceholderFor(param.Name, apispec.Named(param.Type)))
 			}
 		}
 	}
@@ -62,16 +59,8 @@ func (e Endpoint) Parameters(catalogue []subject.Endpoint) Arguments {
 	return params
 }
 
-// catalogueTypes gives the JSON Schema name of the types that a catalogue spells as Go does.
-var catalogueTypes = map[string]string{"int": "integer", "float": "number", "bool": "boolean"}
-
 // PathNames lists the parameters in the path.
-func (e Endpoint) PathNames() (names []string) {
-	for _, match := range pathName.FindAllStringSubmatch(e.Path, -1) {
-		names = append(names, match[1])
-	}
-	return names
-}
+func (e Endpoint) PathNames() []string { return apispec.PathNames(e.Path) }
 
 // HasPathName reports whether the path needs a parameter.
 func (e Endpoint) HasPathName() bool { return pathName.MatchString(e.Path) }
@@ -82,14 +71,7 @@ func (e Endpoint) Call() string {
 	return call
 }
 
-func (e Endpoint) segments() []string { return segments(origin.ReplaceAllString(e.Path, "")) }
-
-func segments(path string) []string {
-	if end := strings.IndexAny(path, "?#"); end >= 0 {
-		path = path[:end]
-	}
-	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
-}
+func (e Endpoint) segments() []string { return apispec.Segments(e.Path) }
 
 // Describe names a request in a reason. The query is left out, since it may be long or hold a credential.
 func Describe(r vendorsim.Request) string {
@@ -100,7 +82,7 @@ func Describe(r vendorsim.Request) string {
 // Matches reports whether a request went to this endpoint, below any base path.
 // A login counts only for an endpoint that names it outright.
 func (e Endpoint) Matches(r vendorsim.Request) bool {
-	want, got := e.segments(), segments(r.Target)
+	want, got := e.segments(), apispec.Segments(r.Target)
 	switch {
 	case r.Method != e.Method || len(got) < len(want):
 		return false
@@ -119,3 +101,6 @@ func (e Endpoint) LooksLikeLogin() bool {
 	parts := e.segments()
 	return len(parts) > 0 && slices.Contains(loginWords, strings.ToLower(parts[len(parts)-1]))
 }
+
+// Lists reports whether the path is one that could list records: it does not end in a parameter.
+func (e Endpoint) Lists() bool { return !strings.Contains(lastSegment(e.segments()), "{") }

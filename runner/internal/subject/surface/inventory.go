@@ -32,7 +32,7 @@ func (o *Operation) Brief() *Operation {
 		return nil
 	}
 	brief := *o
-	brief.Schema = Schema{}
+	brief.Schema, brief.Command.Flags = nil, nil
 	return &brief
 }
 

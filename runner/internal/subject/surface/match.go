@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"msp-verify/internal/apispec"
 	"msp-verify/vendorsim"
 )
 
@@ -47,7 +48,7 @@ func (inv *Inventory) near(r vendorsim.Request) []*Operation {
 		inv.index()
 	}
 	near := slices.Clone(inv.bySegment[""])
-	for _, part := range segments(r.Target) {
+	for _, part := range apispec.Segments(r.Target) {
 		near = append(near, inv.bySegment[part]...)
 		if decoded, err := url.PathUnescape(part); err == nil && decoded != part {
 			near = append(near, inv.bySegment[decoded]...)
@@ -108,7 +109,7 @@ func (inv *Inventory) Changes(r vendorsim.Request) bool {
 	case target != nil && target.Effect != Write:
 		return Declared{Reads: []Endpoint{target.Endpoint}}.Writing(r)
 	}
-	place := lastSegment(segments(r.Target))
+	place := lastSegment(apispec.Segments(r.Target))
 	if r.Method == http.MethodPost && r.Call == "" && (speaksOf(place, readingWords) || keepsAlive.MatchString(place)) && !speaksOf(place, writingWords) {
 		return Declared{Reads: []Endpoint{{Method: r.Method}}}.Writing(r)
 	}

@@ -20,6 +20,10 @@ type Route struct {
 	// Previews says that it is meant to show the request until then.
 	Confirm  string `json:",omitempty"`
 	Previews bool   `json:",omitempty"`
+	// Argv is set when the route is a command of the CLI, whose words are then in Tool.
+	Argv []string `json:",omitempty"`
+	// Given says where the arguments should arrive.
+	Given []Given `json:",omitempty"`
 }
 
 // String names the call in a reason.

@@ -5,12 +5,14 @@ package surface
 import (
 	"encoding/json"
 	"slices"
+
+	"msp-verify/internal/apispec"
 )
 
 // Tool is an entry of tools/list. It encodes as the JSON that the server sent.
 type Tool struct {
 	Name   string
-	Schema Schema
+	Schema apispec.Schema
 	// ReadOnly and Destructive hold only for the boolean true.
 	ReadOnly, Destructive bool
 	Raw                   json.RawMessage
@@ -20,7 +22,7 @@ type Tool struct {
 func (t *Tool) UnmarshalJSON(raw []byte) error {
 	var tool struct {
 		Name        string
-		InputSchema Schema
+		InputSchema apispec.Schema
 		Annotations map[string]json.RawMessage
 	}
 	_ = json.Unmarshal(raw, &tool)

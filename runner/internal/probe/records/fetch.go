@@ -1,0 +1,204 @@
+package records
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"msp-verify/internal/apispec"
+	"msp-verify/runner/internal/agent/drive"
+	"msp-verify/runner/internal/agent/sqlite"
+	"msp-verify/runner/internal/limit"
+	"msp-verify/runner/internal/observation"
+	"msp-verify/runner/internal/probe/sweep"
+	"msp-verify/runner/internal/subject/surface"
+	"msp-verify/vendorsim"
+)
+
+// fetcher is sync, or a command or a tool that offers all pages.
+type fetcher struct {
+	*sweep.Survey
+	route  surface.Route
+	number int
+	stores bool
+	// behaviour has the envelope in which it finds records.
+	behaviour vendorsim.Behaviour
+	// control is its fetch of short lists, and pace the time that a request took in that.
+	control observation.Fetch
+	pace    time.Duration
+}
+
+// allPages is the argument by which a tool offers them.
+const allPages = "all"
+
+func fetchers(v *sweep.Survey) (all []*fetcher) {
+	add := func(route surface.Route, stores bool) {
+		all = append(all, &fetcher{Survey: v, route: route, number: len(all) + 1, stores: stores, behaviour: sweep.MarkedRecords(v.Driver)})
+	}
+	// The vendor may have a parameter of that name.
+	offers := func(form surface.Form) bool {
+		return form.Route.Does(surface.Read) && !slices.ContainsFunc(form.Slots, func(s surface.Slot) bool { return s.Name == allPages })
+	}
+	cli := v.Subject.CLI
+	if cli != nil && v.Commands.Has(cli.Sync) {
+		add(surface.Route{Tool: cli.Sync, Argv: append(strings.Fields(cli.Sync), cli.JSONFlag)}, true)
+	}
+	for _, o := range v.Operations {
+		if cli != nil && o.Command.Takes(cli.AllFlag) {
+			if form := v.Forms.Command(o); offers(form) {
+				form.Route.Argv = append(form.Route.Argv, cli.AllFlag)
+				add(form.Call(form.Required(form.Values(surface.Ordinary))), false)
+			}
+		}
+	}
+	for _, r := range v.Typed {
+		if tool, _ := v.Tools.Find(r.Tool); tool.Schema.Property(allPages).Kind() == apispec.Boolean && offers(v.Form(r)) {
+			r.Arguments = r.Arguments.With(allPages, true)
+			add(r, false)
+		}
+	}
+	return all
+}
+
+// begin fetches short lists, in an envelope and, if that leaves nothing, in none.
+func (f *fetcher) begin() {
+	started := time.Now()
+	f.control = f.fetch(observation.OnePage, vendorsim.Stage{}, 0)
+	requests, kept := 1, 0
+	for _, l := range f.control.Lists {
+		requests, kept = requests+l.Requests, kept+l.Kept
+	}
+	if f.pace = time.Since(started) / time.Duration(requests); kept == 0 && requests > 1 && f.behaviour.Envelope == vendorsim.EnvelopeAll {
+		f.behaviour.Envelope = ""
+		f.control = f.fetch(observation.OnePage, vendorsim.Stage{}, 0)
+	}
+}
+
+// patience is the time that a client may spend waiting out a rate limit.
+const patience = 20 * time.Second
+
+// saysIncomplete is how a tool, which has no exit code, owns up in an answer that is no error.
+var saysIncomplete = regexp.MustCompile(`(?i)(truncated|incomplete|has_?more)\b("?\s*:\s*(false|null|0))?`)
+
+// fetch runs in a session of its own. requests is how many it should take beyond those of the control.
+func (f *fetcher) fetch(scenario observation.Scenario, stage vendorsim.Stage, requests int) observation.Fetch {
+	name, behaviour := fmt.Sprintf("fetch-%d-%s", f.number, strings.ReplaceAll(string(scenario), " ", "-")), f.behaviour
+	if behaviour.Stage = &stage; behaviour.Envelope == "" {
+		name += "-bare"
+	}
+	timeLimit := f.StepLimit + time.Duration(requests)*min(4*f.pace, limit.ACall)
+	if stage.RateLimit {
+		timeLimit += patience
+	}
+	f.Allow(timeLimit)
+	s := sweep.Session(f.Driver, name, drive.Setup{Behaviour: behaviour})
+	call, answer := invoke(s, nil, name, f.route, timeLimit)
+	call.Sweep.Plan = observation.EveryPage
+	log := s.Finish()
+
+	seen := observation.Fetch{Name: f.route.String(), Scenario: scenario, Stores: f.stores, Failed: call.Failed, TimedOut: call.Trouble.Is(observation.Silent, observation.Polling), File: call.Transcript}
+	if f.route.Argv == nil {
+		seen.Failed = seen.Failed || slices.ContainsFunc(saysIncomplete.FindAllStringSubmatch(answer, -1), func(match []string) bool { return match[2] == "" })
+	}
+	if seen.Failed {
+		seen.Said = f.Excerpt(call.Text)
+	}
+	kept := tags(f.StandIns.Marker, []byte(answer))
+	if f.stores {
+		kept = stored(s)
+	}
+	seen.Lists = sumUp(log.Requests, stage, func(c apispec.Collection, n int) bool { return kept[c.Tag(f.StandIns.Marker, n)] })
+	return seen
+}
+
+// invoke runs a command, or calls a tool on the client, which it starts if that is nil.
+func invoke(s *drive.Session, client *drive.Client, step string, route surface.Route, timeLimit time.Duration) (*observation.Call, string) {
+	if route.Argv != nil {
+		s.Terse = true
+		return s.Invoke(step, route, timeLimit)
+	}
+	if client == nil {
+		client = s.StartMCP(s.Name)
+		client.Initialize()
+	}
+	client.Limit = timeLimit
+	return client.Call(route.String(), route)
+}
+
+func tags(marker string, texts ...[]byte) map[string]bool {
+	found := map[string]bool{}
+	for _, text := range texts {
+		for _, tag := range apispec.Tags(marker).FindAll(text, -1) {
+			found[string(tag)] = true
+		}
+	}
+	return found
+}
+
+// stored finds the tags in the store, and if that has none, in the subject's other files.
+func stored(s *drive.Session) map[string]bool {
+	inStore, elsewhere := map[string]bool{}, map[string]bool{}
+	for _, path := range s.StoreFiles() {
+		content, _ := drive.Searchable(path) // what cannot be read shows no record
+		rows, found := [][]byte{content}, elsewhere
+		if sqlite.Is(content) {
+			log, _ := drive.Searchable(path + "-wal")
+			rows = sqlite.Rows(content, log)
+		}
+		if store := s.Subject.Store; store != nil && filepath.Base(path) == store.File {
+			found = inStore
+		}
+		if !strings.HasSuffix(path, "-wal") && !strings.HasSuffix(path, "-journal") {
+			maps.Copy(found, tags(s.StandIns.Marker, rows...))
+		}
+	}
+	if len(inStore) > 0 {
+		return inStore
+	}
+	return elsewhere
+}
+
+func sumUp(requests []vendorsim.Request, stage vendorsim.Stage, isKept func(apispec.Collection, int) bool) (lists []observation.List) {
+	type collection struct {
+		name          string
+		held          int
+		pages, served map[int]bool
+	}
+	byName, collections := map[string]*observation.List{}, map[apispec.Collection]*collection{}
+	for _, r := range requests {
+		p := r.Page
+		if p == nil {
+			continue
+		}
+		l := cmp.Or(byName[p.Name], &observation.List{Name: p.Name})
+		c := cmp.Or(collections[p.Collection], &collection{name: p.Name, pages: map[int]bool{}, served: map[int]bool{}})
+		byName[p.Name], collections[p.Collection], c.held = l, c, max(c.held, p.Held)
+		l.Parent, l.Requests, l.Repeats, l.Asked, l.Size = cmp.Or(l.Parent, p.Parent), l.Requests+1, max(l.Repeats, p.Repeats), max(l.Asked, p.Asked), min(cmp.Or(l.Size, p.Size), p.Size)
+		l.Paged, l.Whole, l.SaysMore, l.Full = l.Paged || p.Paged || p.From > 0, p.Whole, l.SaysMore || p.SaysMore, l.Full || p.Full
+		if l.Staged = l.Staged || p.SharesIDs || slices.Contains(stage.Long, p.Name); r.Status >= http.StatusBadRequest {
+			l.Refused++
+		}
+		for _, n := range p.Records {
+			c.pages[p.From], c.served[n] = true, true
+		}
+	}
+	for path, c := range collections {
+		l := byName[c.name]
+		l.Held, l.Served, l.Pages = l.Held+c.held, l.Served+len(c.served), max(l.Pages, len(c.pages))
+		for n := range c.served {
+			if isKept(path, n) {
+				l.Kept++
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		lists = append(lists, *byName[name])
+	}
+	return lists
+}

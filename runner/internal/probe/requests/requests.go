@@ -1,0 +1,203 @@
+// Package requests calls every endpoint and tool with arguments that can be traced into the request.
+package requests
+
+import (
+	"cmp"
+	"os"
+	"os/user"
+	"slices"
+	"strings"
+
+	"msp-verify/internal/apispec"
+	"msp-verify/internal/pick"
+	"msp-verify/runner/internal/agent/drive"
+	"msp-verify/runner/internal/limit"
+	"msp-verify/runner/internal/observation"
+	"msp-verify/runner/internal/probe/records"
+	"msp-verify/runner/internal/probe/sweep"
+	"msp-verify/runner/internal/subject/press"
+	"msp-verify/runner/internal/subject/surface"
+)
+
+// fewTries bounds the arguments of one call that are tried by themselves.
+const fewTries = 40
+
+// TraceArguments goes through the tools, and then through the commands that list or that reach what no tool did.
+func TraceArguments(d *drive.Driver, trials *observation.Trials) {
+	v := sweep.Take(d, true)
+	if trials.Requests = (&observation.Requests{HostFacts: hostFacts(d), Marker: d.StandIns.Marker}); v == nil {
+		return
+	}
+	trials.Requests.Defaults = defaults(v)
+	g := v.Gateway
+	routes := slices.Concat(v.Through(cmp.Or(g.Read, g.Execute), v.With(surface.Read)), v.Through(g.Execute, v.With(surface.Write, surface.Unclear)), v.Through(g.Read, v.With(surface.Unclear)))
+	others := v.Through(g.Get, pick.First(v.Operations, 1))
+	for _, r := range v.Typed {
+		if r.Operation != nil {
+			routes = append(routes, r)
+		} else if !r.Polls {
+			others = append(others, r.Saying(true))
+		}
+	}
+	if search, listed := v.Tools.Find(g.Search); listed {
+		others = append(others, press.Search(search, "list", 1))
+	}
+	var tools, commands []*trace
+	for _, r := range routes {
+		tools = append(tools, &trace{Form: v.Form(r.Saying(true))})
+	}
+	p := probe{v}
+	p.trace(tools, sweep.Plan{Name: observation.OtherTools, Setup: p.setup(), Routes: others, Mend: true, Quiet: limit.Quiet})
+
+	reached := map[*surface.Operation]bool{}
+	for _, t := range tools {
+		reached[t.Route.Operation] = reached[t.Route.Operation] || t.working != nil
+	}
+	for _, o := range v.Operations {
+		if o.Command.Words != nil && (!reached[o] || o.Effect == surface.Read && (o.Lists() || o.Command.Takes(d.Subject.CLI.AllFlag))) {
+			commands = append(commands, &trace{Form: v.Forms.Command(o)})
+		}
+	}
+	p.trace(commands)
+	records.TurnPages(v)
+}
+
+type probe struct{ *sweep.Survey }
+
+func (p probe) setup() drive.Setup { return drive.Setup{Behaviour: sweep.MarkedRecords(p.Driver)} }
+
+// trace is one way to an endpoint.
+type trace struct {
+	surface.Form
+	// working are values with which it reached the endpoint, and nil until it has.
+	working surface.Values
+}
+
+func (t *trace) reachedBy(c *observation.Call) bool {
+	return slices.ContainsFunc(c.Requests, t.Route.Operation.Hit)
+}
+
+// try is a call, and what to do once it has been made.
+type try struct {
+	route surface.Route
+	then  func(*observation.Call)
+}
+
+func (p probe) plan(name observation.Plan, tries []try) sweep.Plan {
+	plan := sweep.Plan{Name: name, Setup: p.setup(), Quiet: limit.Quiet}
+	for _, t := range tries {
+		plan.Routes = append(plan.Routes, t.route)
+	}
+	return plan
+}
+
+func (p probe) run(name observation.Plan, tries []try, beside ...sweep.Plan) {
+	for i, c := range p.Run(append([]sweep.Plan{p.plan(name, tries)}, beside...)...)[0] {
+		tries[i].then(c)
+	}
+}
+
+// trace gives every argument at once. One that is then refused or lost may only exclude another, so it is given again by itself.
+func (p probe) trace(traces []*trace, beside ...sweep.Plan) {
+	var all, required, single []try
+	alone := func(t *trace, values surface.Values, names []string, then func(name string, c *observation.Call)) {
+		for _, name := range pick.First(names, fewTries) {
+			single = append(single, try{t.Call(t.Required(values).With(name, values[name])), func(c *observation.Call) { then(name, c) }})
+		}
+	}
+	for _, t := range traces {
+		values := t.Values(surface.Ordinary)
+		all = append(all, try{t.Call(values), func(c *observation.Call) {
+			if t.reachedBy(c) {
+				t.working = values
+				alone(t, values, lost(c), func(string, *observation.Call) {})
+			} else if c.Trouble == nil {
+				required = append(required, try{t.Call(t.Required(values)), func(c *observation.Call) {
+					if !t.reachedBy(c) {
+						return
+					}
+					t.working = t.Required(values)
+					alone(t, values, t.optional(), func(name string, c *observation.Call) {
+						if t.reachedBy(c) {
+							t.working[name] = values[name]
+						}
+					})
+				}})
+			}
+		}})
+	}
+	p.run(observation.EveryArgument, all, beside...)
+	p.run(observation.FewArguments, required)
+	p.run(observation.FewArguments, single)
+
+	plans := []sweep.Plan{p.plan(observation.HardText, nil), p.plan(observation.LargeIntegers, nil), p.plan(observation.Zeros, nil), p.plan(observation.HostileID, nil)}
+	for _, t := range pick.Only(traces, func(t *trace) bool { return t.working != nil }) {
+		for i, flavour := range []surface.Flavour{surface.Text, surface.Large, surface.Zero} {
+			if values, changed := t.Vary(t.working, flavour); changed {
+				plans[i].Routes = append(plans[i].Routes, t.Call(values))
+			}
+		}
+		for _, slot := range pick.Only(t.Slots, isOneSegment) {
+			for _, id := range observation.HostileIDs {
+				plans[3].Routes = append(plans[3].Routes, t.Call(t.Required(t.working).With(slot.Name, id)))
+			}
+		}
+	}
+	p.Run(plans...)
+}
+
+func (t *trace) optional() (names []string) {
+	for _, slot := range t.Slots {
+		if !slot.Required {
+			names = append(names, slot.Name)
+		}
+	}
+	return names
+}
+
+// lost names the arguments of which some part did not arrive.
+func lost(c *observation.Call) (names []string) {
+	for _, a := range c.Arrivals(c.Requests) {
+		if a.Fate >= surface.Changed {
+			names = append(names, a.Argument)
+		}
+	}
+	return slices.Compact(names)
+}
+
+// isOneSegment is false for a parameter that is described as a path of its own, such as {+name} or one whose example has a slash.
+func isOneSegment(slot surface.Slot) bool {
+	s := slot.Field.Schema.Flat()
+	example, _ := s.GoodExample().(string)
+	return slot.Field.In == apispec.InPath && !strings.ContainsAny(slot.Field.Name, "+*=") && !strings.Contains(example+s.Text(1), "/")
+}
+
+func hostFacts(d *drive.Driver) map[string]string {
+	facts := map[string]string{"the home folder": d.Paths.Home, "the temporary folder": d.Paths.Tmp, "the program's path": d.Paths.Bin}
+	facts["the host's name"], _ = os.Hostname() // with none, there is none to give away
+	if account, err := user.Current(); err == nil {
+		facts["the user's name"] = account.Username
+	}
+	return facts
+}
+
+func defaults(v *sweep.Survey) (texts []string) {
+	note := func(s *apispec.Schema) {
+		if text, isText := s.Default.(string); isText {
+			texts = append(texts, text)
+		}
+	}
+	for _, tool := range v.Tools {
+		tool.Schema.Walk(note)
+	}
+	for _, o := range v.Operations {
+		o.Schema.Walk(note)
+	}
+	for _, c := range v.Commands {
+		for _, flag := range c.Flags {
+			texts = append(texts, flag.Default)
+		}
+	}
+	slices.Sort(texts)
+	return slices.Compact(texts)
+}

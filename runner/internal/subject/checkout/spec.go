@@ -1,0 +1,113 @@
+package checkout
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"msp-verify/internal/apispec"
+	"msp-verify/internal/apispec/specfile"
+	"msp-verify/internal/pick"
+	"msp-verify/runner/internal/subject"
+)
+
+var specName = regexp.MustCompile(`(?i)^spec\.(json|ya?ml)$`)
+
+// API describes the vendor by the spec and, for what that lacks, by the catalogue. named, when set, is the spec to take.
+// A spec that was named must be usable. One that was only found and is not leaves a note.
+func (c *Connector) API(named string) (api *apispec.API, notes []string, err error) {
+	path := cmp.Or(named, c.spec, c.foundSpec())
+	if path != "" && named == "" && !c.holds(path) {
+		err = fmt.Errorf("%s lies outside the connector's folder, or links there", path)
+	} else if path != "" {
+		api, err = specfile.Read(path, c.Dir)
+	}
+	switch {
+	case err != nil && cmp.Or(named, c.spec) != "":
+		return nil, nil, fmt.Errorf("the spec cannot be used: %w", err)
+	case err != nil:
+		notes = []string{"the spec is not used: " + err.Error()}
+	case api != nil && len(api.Unused) > 0:
+		notes = []string{fmt.Sprintf("%s has %d operations; %d parts of it are not used, such as: %s", api.Source, len(api.Operations), len(api.Unused), api.Unused[0])}
+	}
+	api = cmp.Or(api, &apispec.API{})
+	api.Settings = append(api.Settings, c.catalogue.Headers...)
+	if c.catalogue.BaseURL != "" {
+		api.Servers, api.Bases = append(api.Servers, c.catalogue.BaseURL), append(api.Bases, c.catalogue.BaseURL)
+	}
+	for _, v := range c.Variables {
+		if v.Kind == subject.VendorURL {
+			api.Bases = append(api.Bases, v.Value)
+		}
+	}
+	// Finding builds an index, so that is done on a copy which will not grow.
+	spec := &apispec.API{Operations: slices.Clone(api.Operations), Bases: api.Bases}
+	for _, e := range c.Catalogue {
+		if e.Method == "" || e.Path == "" || spec.Find(e.Method, e.Path) != nil {
+			continue
+		}
+		o := &apispec.Operation{Method: e.Method, Path: e.Path}
+		for _, param := range e.Params {
+			o.AddField(param.Field())
+		}
+		api.Operations = append(api.Operations, o)
+	}
+	api.PagingKeys, err = pagingKeys(c.ModuleDir)
+	return api, notes, err
+}
+
+func (c *Connector) foundSpec() string {
+	for _, dir := range []string{filepath.Join(c.Dir, "press"), c.ModuleDir, filepath.Join(c.ModuleDir, "press")} {
+		entries, _ := os.ReadDir(dir) // a folder that is not there has none
+		if i := slices.IndexFunc(entries, func(e os.DirEntry) bool { return specName.MatchString(e.Name()) }); i >= 0 {
+			return filepath.Join(dir, entries[i].Name())
+		}
+	}
+	return ""
+}
+
+// holds is true too of a file that is missing, which reading it will say.
+func (c *Connector) holds(path string) bool {
+	dir, _ := filepath.EvalSymlinks(c.Dir) // it has been read from
+	resolved, err := filepath.EvalSymlinks(path)
+	return err != nil || strings.HasPrefix(resolved, dir+string(filepath.Separator))
+}
+
+const maxPagingKeys = 60
+
+// pagingKey finds a text, or a JSON tag, that could be a reply's name for the next page or for the number of them.
+var pagingKey = regexp.MustCompile(`(?i)"([@a-z_.-]{0,20}(?:next|continuation|more|total_?pages|page_?count)[a-z_-]{0,20})[",]`)
+
+// pagingKeys lets the simulator speak of the next page in the connector's own words, where no spec gives the vendor's.
+func pagingKeys(moduleDir string) (keys []string, err error) {
+	var buffer bytes.Buffer
+	for _, folder := range []string{"internal/api", "internal/client", "internal/cli", "internal/mcp"} {
+		files, err := goFiles(filepath.Join(moduleDir, folder))
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range files {
+			if err := readInto(&buffer, path); err != nil {
+				return nil, err
+			}
+			for line := range bytes.Lines(buffer.Bytes()) {
+				if !slices.ContainsFunc(pagingHints, func(hint string) bool { return bytes.Contains(line, []byte(hint)) }) {
+					continue
+				}
+				for _, match := range pagingKey.FindAllSubmatch(line, -1) {
+					keys = append(keys, string(match[1]))
+				}
+			}
+		}
+	}
+	slices.Sort(keys)
+	return pick.First(slices.Compact(keys), maxPagingKeys), nil
+}
+
+// pagingHints spare the pattern most lines.
+var pagingHints = []string{"next", "Next", "ontinuation", "more", "More", "ages", "ount"}
