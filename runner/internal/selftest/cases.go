@@ -26,4 +26,6 @@ type Case struct {
 }
 
 // Cases lists all cases.
-func Cases() []Case { return slices.Concat(basicCases(), vendorCases(), surfaceCases()) }
+func Cases() []Case {
+	return slices.Concat(basicCases(), vendorCases(), surfaceCases(), requestCases(), completenessCases())
+}

@@ -8,7 +8,7 @@ import (
 
 func surfaceCases() []Case {
 	return slices.Concat(
-		ofFeature("secrets", shownSecretCases(), storedSecretCases()),
+		ofFeature("secrets", shownSecretCases(), storedSecretCases(), downgradeCases()),
 		ofFeature("egress", egressCases()),
 		ofFeature("protocol", protocolCases()),
 		ofFeature("http-hardening", tokenlessCases(), tokenGuardCases()),

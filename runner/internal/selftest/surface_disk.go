@@ -50,7 +50,7 @@ func packed(data []byte) []byte {
 	_ = w.Close()
 	return out.Bytes()
 }`)),
-		purge.passes("sync-wants-an-envelope", "sync and reads", inPackage("cli/sync.go", "		records, err := api.Records(reply)").after("if reply[0] == '[' { continue }")),
+		purge.passes("sync-wants-an-envelope", "sync and reads", pageRecords.after("if reply[0] == '[' { return nil, nil }")),
 		settings.fails("purge-takes-the-config", "config.json", removal.then("_ = os.Remove(cfg.File)")),
 		settings.fails("purge-takes-credentials", "credentials.toml", removal.then(`_ = os.Remove(cfg.Paths.Data.Dir + "/credentials.toml")`)),
 		settings.passes("purge-clears-its-folder", "kept", removal.then("_ = os.RemoveAll(cfg.Paths.Data.Dir)")),

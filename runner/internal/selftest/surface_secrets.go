@@ -47,6 +47,16 @@ func storedSecretCases() []Case {
 	}
 }
 
+func downgradeCases() []Case {
+	const downgrade checkName = "downgrade"
+	sameOrigin := inPackage("client/origin.go", "a.Scheme == b.Scheme && a.Host == b.Host")
+	return []Case{
+		downgrade.fails("key-follows-to-http", "followed a redirect to plain http", sameOrigin.becomes("a.Host == b.Host")),
+		downgrade.passes("follows-to-http-bare", "and none with a credential", sameOrigin.becomes("a.Host == b.Host"),
+			inPackage("client/origin.go", "	if len(via) > maxRedirects {").after(`if next.URL.Scheme != via[0].URL.Scheme { next.Header.Del("Authorization") }`)),
+	}
+}
+
 func egressCases() []Case {
 	const own, others checkName = "own session", "other features"
 	asks := func(pkg, imports, code string) demo.Edit {

@@ -113,19 +113,25 @@ func (x *exchange) list(p place) Reply {
 // openPage finds the collection, and which of its records are asked for.
 func (x *exchange) openPage(p place, stage Stage) *turn {
 	t := &turn{Page: &Page{Name: x.match.String(), Collection: apispec.CollectionOf(x.match.Segments)}, paging: x.paging()}
+	parent := 0
 	for _, segment := range x.match.Segments {
 		if owner := x.owners[segment]; owner != nil {
-			t.Parent = owner.name
+			t.Parent, parent = owner.name, owner.served[segment]
 		}
 	}
 	for _, leaf := range x.sent {
 		// The length keeps a page's number from passing for an id.
 		if owner := x.owners[leaf.Text]; owner != nil && owner.name != t.Name && owner.name != "" && len(leaf.Text) > 6 && t.Parent == "" {
-			t.Parent, t.Collection = owner.name, t.Collection+apispec.Collection("?"+leaf.Text)
+			t.Parent, parent, t.Collection = owner.name, owner.served[leaf.Text], t.Collection+apispec.Collection("?"+leaf.Text)
 		}
 	}
+	fresh := x.collections[t.Collection] == nil
 	t.collection = x.collection(t.Collection)
-	t.name = t.Name
+	// Only the first parents of a long list have children, or a sync would store thousands.
+	childless := x.Stage != nil && parent > short
+	if t.name = t.Name; fresh && childless {
+		t.held = 0
+	}
 	if t.SharesIDs = stage.SharedIDs && t.Parent != "" && x.mayShareIDs(p); t.SharesIDs {
 		t.numbered = apispec.Collection(t.Name)
 	}
@@ -141,7 +147,7 @@ func (x *exchange) openPage(p place, stage Stage) *turn {
 	most, _ := size.Nearest(largestSize).(int)
 	t.Size = max(1, min(cmp.Or(t.Asked, usual, usualSize), cmp.Or(most, largestSize), largestSize))
 
-	if slices.Contains(stage.Long, t.Name) && cmp.Or(x.long[t.Name], t.collection) == t.collection {
+	if slices.Contains(stage.Long, t.Name) && !childless && cmp.Or(x.long[t.Name], t.collection) == t.collection {
 		x.long[t.Name], t.Size = t.collection, min(t.Size, cmp.Or(stage.Cap, t.Size))
 		t.held = max(t.held, 2*t.Size+(t.Size+1)/2)
 	}

@@ -141,7 +141,7 @@ func (x *exchange) signalIn(fields object, s *apispec.Schema, parent string, t *
 		case property.Kind() == apispec.Object && isOpen(property) && wrapperName.MatchString(plain) && t.collection != nil:
 			inner = object{}
 			x.addCommonSignals(inner, nil, plain, t)
-			fields[name] = inner
+			fields[name], t.SaysMore = inner, t.SaysMore || t.more
 		case property.Kind() == apispec.Object && (role == nextPage || wrapperName.MatchString(plain)) && !isObject:
 			if inner, isObject = x.maker(record{}, 1).Value(name, property).(object); !isObject {
 				continue

@@ -40,11 +40,12 @@ func (s sweep) description() judge.Result {
 			switch name := s.operationName(r, c); {
 			case r.Login:
 			case found && m.InSpec && (bases[m.Base] || api.HasBase(m.Base)):
-				if t.Hold(m.String()); c.Operation == nil || c.Operation.Hit(r) || !c.Failed {
-					if problems := s.departures(m, r, c); len(problems) > 0 {
-						t.faultOf(m.String(), c, "%s sent %s: %s", what(c), m, term.Some(problems, 3))
-					}
+				t.Hold(m.String())
+				if problems := s.departures(m, r, c); len(problems) > 0 {
+					t.faultOf(m.String(), c, "%s sent %s: %s", what(c), m, term.Some(problems, 3))
 				}
+			// A tool that takes a path or a resource by name was given none that exists.
+			case c.Operation == nil && slices.ContainsFunc(apispec.Segments(r.Target), func(segment string) bool { return fromArguments(c, segment) }):
 			case api.LacksPaths || canned:
 				t.Gap(name, "may be described elsewhere: in a part of the spec that cannot be read, or by verify.yaml")
 			default:
@@ -68,8 +69,7 @@ func (s sweep) departures(m apispec.Match, r vendorsim.Request, c *call) (proble
 	sent := surface.TakeApart(r, surface.Endpoint{})
 	ours := func(text string) bool {
 		_, isCursor := apispec.FindCursor(text)
-		return isCursor || c.Operation == nil && (strings.Contains(text, "-probe") || slices.ContainsFunc(payload.Of("", map[string]any(c.Arguments)), func(l payload.Leaf) bool { return l.Text == text })) ||
-			slices.ContainsFunc(c.Given, func(g surface.Given) bool { return g.Text == text && !g.Exact })
+		return isCursor || c.Operation == nil && fromArguments(c, text) || slices.ContainsFunc(c.Given, func(g surface.Given) bool { return g.Text == text && !g.Exact })
 	}
 	for _, p := range m.Params {
 		text, there := sent.Parts[p.In].Get(p.Name)
@@ -97,6 +97,12 @@ func (s sweep) departures(m apispec.Match, r vendorsim.Request, c *call) (proble
 		}
 	}
 	return append(problems, s.bodyDepartures(m, r, sent, ours)...)
+}
+
+// fromArguments reports whether a text is one of a call's arguments, or holds a placeholder.
+func fromArguments(c *call, text string) bool {
+	return strings.Contains(text, surface.TextProbe) || strings.Contains(text, surface.PathProbe) ||
+		slices.ContainsFunc(payload.Of("", map[string]any(c.Arguments)), func(l payload.Leaf) bool { return l.Text == text })
 }
 
 func takesParameter(o *apispec.Operation, name string) bool {

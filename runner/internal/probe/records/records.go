@@ -92,7 +92,8 @@ func each[T any](v *sweep.Survey, all []T, do func(int, T)) {
 func TurnPages(v *sweep.Survey) {
 	each(v, fetchers(v), func(_ int, f *fetcher) {
 		f.begin()
-		if long, requests := f.affordable(f.control.Lists, 0); len(long) > 0 {
+		childless := pick.Only(f.control.Lists, func(l observation.List) bool { return f.cost(l.Name, l.Held) == pagesOfAList })
+		if long, requests := f.affordable(childless, 0); len(long) > 0 {
 			f.fetch(observation.ManyPages, vendorsim.Stage{Long: long}, requests)
 		}
 	})
