@@ -141,10 +141,17 @@ func (s *Schema) flatten(choose bool) *Schema {
 		}
 		for _, choices := range [][]*Schema{part.OneOf, part.AnyOf} {
 			flat.Nullable = flat.Nullable || slices.ContainsFunc(choices, (*Schema).onlyNull)
-			i := slices.IndexFunc(choices, func(c *Schema) bool { return !c.onlyNull() && flat.admits(c) })
+			i := slices.IndexFunc(choices, func(c *Schema) bool { return !c.onlyNull() })
 			switch {
 			// A schema that extends its own union has made the choice.
 			case i < 0 || slices.ContainsFunc(choices, func(c *Schema) bool { return c != nil && seen[c.target] }):
+			// OpenAPI 3.1 spells an enum as a choice of constants.
+			case choose && !slices.ContainsFunc(choices, func(c *Schema) bool { return c == nil || c.Const == nil }):
+				constants := &Schema{}
+				for _, c := range choices {
+					constants.Enum = append(constants.Enum, c.Const)
+				}
+				flat.narrow(constants)
 			case choose:
 				add(choices[i])
 				flat.ambiguous = flat.ambiguous || len(part.OneOf) > 1 && flat.Properties != nil && !flat.Nullable
@@ -155,11 +162,6 @@ func (s *Schema) flatten(choose bool) *Schema {
 	}
 	add(s)
 	return flat
-}
-
-// admits is false for a constant that the values listed so far rule out.
-func (s *Schema) admits(choice *Schema) bool {
-	return choice == nil || choice.Const == nil || s.Enum == nil || contains(s.Enum, choice.Const)
 }
 
 func (s *Schema) onlyNull() bool { return s != nil && slices.Equal(s.Type, Types{Null}) }

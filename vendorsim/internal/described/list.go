@@ -23,7 +23,7 @@ const (
 
 // Stage says how large the collections are, and what goes wrong while they are fetched.
 type Stage struct {
-	// Long names, as Page.Name does, the collections that hold two and a half pages. All that follows but SharedIDs befalls only those.
+	// Long names, as Page.Name does, the collections that hold two and a half pages. Cap, RepeatCursor, RateLimit and Expire befall only those.
 	Long []string `json:",omitempty"`
 	// Cap is the most records of a page, whatever is asked for.
 	Cap int `json:",omitempty"`
@@ -33,6 +33,8 @@ type Stage struct {
 	RateLimit, Expire bool `json:",omitempty"`
 	// SharedIDs numbers the children of each parent alike, where nothing shows that their ids are unique.
 	SharedIDs bool `json:",omitempty"`
+	// NumberIDs gives the records of which nothing is described an integer as their id, and not a text.
+	NumberIDs bool `json:",omitempty"`
 	// PageBytes is the size to which the texts of any page are lengthened.
 	PageBytes int `json:",omitempty"`
 }
@@ -145,6 +147,9 @@ func (x *exchange) openPage(p place, stage Stage) *turn {
 	}
 	usual, _ := strconv.Atoi(payload.Text(size.Default)) // without one, it is 0
 	most, _ := size.Nearest(largestSize).(int)
+	if size.Maximum != nil {
+		usual = cmp.Or(usual, most)
+	}
 	t.Size = max(1, min(cmp.Or(t.Asked, usual, usualSize), cmp.Or(most, largestSize), largestSize))
 
 	if slices.Contains(stage.Long, t.Name) && !childless && cmp.Or(x.long[t.Name], t.collection) == t.collection {
@@ -255,8 +260,11 @@ func (x *exchange) genericEnvelope(t *turn, records []any) object {
 	if x.Stage == nil {
 		envelope = x.record(record{collection: t.collection}, nil).(object)
 	}
-	for _, key := range append([]string{cmp.Or(x.noun(), "data")}, apispec.Envelopes...) {
+	for _, key := range apispec.Envelopes {
 		envelope[key] = records
+	}
+	if noun := x.noun(); strings.HasSuffix(noun, "s") && !strings.HasSuffix(noun, "us") {
+		envelope[noun] = records
 	}
 	return envelope
 }

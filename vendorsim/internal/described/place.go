@@ -75,8 +75,10 @@ func (x *exchange) listPlace(forID bool) place {
 		i := slices.IndexFunc(lists, func(name string) bool {
 			return x.namesNoun(name) || !isRecord && slices.Contains(listKeys, apispec.Plain(name))
 		})
-		if i < 0 && len(lists) == 1 && !isRecord && !forID {
-			i = 0
+		if i < 0 && !isRecord && (!forID || x.match.Pages().Position != "") {
+			if i = slices.IndexFunc(lists, func(name string) bool { return slices.Contains(apispec.Segments(x.match.Path), name) }); len(lists) == 1 {
+				i = 0
+			}
 		}
 		if i < 0 {
 			lists = names

@@ -69,6 +69,9 @@ func (x *exchange) addTag(fields object, s *apispec.Schema, id, tag string) {
 
 // idSchema prefers what a path asks of such an id, where the record leaves that open: then a list's ids can be fetched.
 func (x *exchange) idSchema(r record, own *apispec.Schema, anyType bool) *apispec.Schema {
+	if anyType && x.Stage != nil && x.Stage.NumberIDs {
+		return apispec.Of(apispec.Integer)
+	}
 	item, found := x.api.Match(http.MethodGet, x.match.Base+string(r.path)+"/1", "")
 	if !found || !own.FreeText() {
 		return own

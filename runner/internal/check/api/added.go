@@ -89,7 +89,7 @@ func (s sweep) nothingAdded() judge.Result {
 	worked, last := map[string]bool{}, map[string]*call{}
 	for _, c := range s.own.Calls {
 		if c.Argv == nil && c.Sweep.Plan != observation.HostileID {
-			worked[c.Tool], last[c.Tool] = worked[c.Tool] || c.Succeeded() || c.Operation != nil && reached(c), c
+			worked[c.Tool], last[c.Tool] = worked[c.Tool] || c.Succeeded() || c.Trouble.Is(observation.Polling) || c.Operation != nil && reached(c), c
 		}
 		arguments := strings.ToLower(fmt.Sprint(c.Arguments, c.Argv))
 		for _, r := range c.Requests {
@@ -106,7 +106,7 @@ func (s sweep) nothingAdded() judge.Result {
 		case worked[tool.Name]:
 			t.Hold(tool.Name)
 		case c == nil:
-			t.Gap(tool.Name, "never answer, or have no endpoint to reach")
+			t.Gap(tool.Name, "have no endpoint to reach")
 		default:
 			t.missedAs(tool.Name, c)
 		}

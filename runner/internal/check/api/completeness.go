@@ -25,7 +25,7 @@ func NothingIsLost(run *observation.Run, own *observation.Probe) []judge.Result 
 	}
 	s := newSweep(run, own)
 	results := []judge.Result{
-		s.fetches(observation.ManyPages, "lists were complete over three pages", s.judgePages),
+		s.fetches(observation.ManyPages, "lists were complete, over three pages where the vendor has pages", s.judgePages),
 		s.fetches(observation.CappedSize, "lists were complete, or said that they were not, when the vendor capped the page size", s.judgeCap),
 		s.fetches(observation.RepeatedCursor, "fetches stopped and said so when the vendor repeated a cursor", s.judgeRepeat),
 		s.fetches(observation.SharedIDs, "lists of children were complete when those of two parents shared ids", s.judgeShared),

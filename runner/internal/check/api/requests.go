@@ -68,6 +68,11 @@ type leaf struct{ argument, key string }
 
 func leafOf(a surface.Arrival) leaf { return leaf{a.Argument, a.Key} }
 
+// isLostZero is a matter of the value, also where the schema allows no other.
+func isLostZero(a surface.Arrival) bool {
+	return a.Fate == surface.Dropped && (a.Text == "0" || a.Text == "false")
+}
+
 // arrived has the leaves that came in any of the calls.
 func arrived(calls []*call) map[leaf]bool {
 	came := map[leaf]bool{}
@@ -153,7 +158,7 @@ func (s sweep) judgeArguments(t *tally, w way) {
 		// It may have looked a name up, and sent the id.
 		lookedUp := slices.ContainsFunc(c.Requests, func(r vendorsim.Request) bool { return !r.Login && !c.Operation.Hit(r) })
 		for _, a := range c.Arrivals(c.Requests) {
-			if a.Fate >= surface.Changed && !came[leafOf(a)] && !blamed[leafOf(a)] && !lookedUp {
+			if a.Fate >= surface.Changed && !isLostZero(a) && !came[leafOf(a)] && !blamed[leafOf(a)] && !lookedUp {
 				problems, first, blamed[leafOf(a)] = append(problems, s.tell(a)), cmp.Or(first, c), true
 			}
 		}
@@ -186,7 +191,7 @@ func (s sweep) values(ways []way) judge.Result {
 			for _, a := range c.Arrivals(c.Requests) {
 				// What came only by itself may be excluded by another argument here.
 				lost := isVaried && (a.Fate == surface.Changed && came[leafOf(a)] || a.Fate > surface.Changed && together[leafOf(a)])
-				if (a.Fate == surface.Respelt || lost) && !slices.Contains(problems, s.tell(a)) {
+				if (a.Fate == surface.Respelt || lost || isLostZero(a) && c.Sweep.Plan == observation.FewArguments) && !slices.Contains(problems, s.tell(a)) {
 					problems, first = append(problems, s.tell(a)), cmp.Or(first, c)
 				}
 			}

@@ -27,8 +27,8 @@ type fetcher struct {
 	route  surface.Route
 	number int
 	stores bool
-	// behaviour has the envelope in which it finds records.
-	behaviour vendorsim.Behaviour
+	// shape is the one in which it takes records that are not described.
+	shape shape
 	// control is its fetch of short lists, and pace the time that a request took in that.
 	control observation.Fetch
 	pace    time.Duration
@@ -39,7 +39,7 @@ const allPages = "all"
 
 func fetchers(v *sweep.Survey) (all []*fetcher) {
 	add := func(route surface.Route, stores bool) {
-		all = append(all, &fetcher{Survey: v, route: route, number: len(all) + 1, stores: stores, behaviour: sweep.MarkedRecords(v.Driver)})
+		all = append(all, &fetcher{Survey: v, route: route, number: len(all) + 1, stores: stores})
 	}
 	// The vendor may have a parameter of that name.
 	offers := func(form surface.Form) bool {
@@ -66,18 +66,33 @@ func fetchers(v *sweep.Survey) (all []*fetcher) {
 	return all
 }
 
-// begin fetches short lists, in an envelope and, if that leaves nothing, in none.
+// shape is a way to serve records that are not described. Its name tells its sessions apart.
+type shape struct {
+	name            string
+	bare, numberIDs bool
+}
+
+var shapes = []shape{{}, {"-numbered", false, true}, {"-bare", true, false}, {"-bare-numbered", true, true}}
+
+// begin fetches short lists in each shape, until one works. If none does, the one that left the most records stands.
 func (f *fetcher) begin() {
-	started := time.Now()
-	f.control = f.fetch(observation.OnePage, vendorsim.Stage{}, 0)
-	requests, kept := 1, 0
-	for _, l := range f.control.Lists {
-		requests, kept = requests+l.Requests, kept+l.Kept
-	}
-	if f.pace = time.Since(started) / time.Duration(requests); kept == 0 && requests > 1 && f.behaviour.Envelope == vendorsim.EnvelopeAll {
-		f.behaviour.Envelope = ""
+	best, most := *f, -1
+	for _, f.shape = range shapes {
+		started := time.Now()
 		f.control = f.fetch(observation.OnePage, vendorsim.Stage{}, 0)
+		requests, kept := 0, 0
+		for _, l := range f.control.Lists {
+			requests, kept = requests+l.Requests, kept+l.Kept
+		}
+		f.pace = time.Since(started) / time.Duration(max(requests, 1))
+		if requests == 0 || f.control.TimedOut || kept > 0 && !f.control.Failed {
+			return
+		}
+		if kept > most {
+			best, most = *f, kept
+		}
 	}
+	*f = best
 }
 
 // patience is the time that a client may spend waiting out a rate limit.
@@ -88,9 +103,9 @@ var saysIncomplete = regexp.MustCompile(`(?i)(truncated|incomplete|has_?more)\b(
 
 // fetch runs in a session of its own. requests is how many it should take beyond those of the control.
 func (f *fetcher) fetch(scenario observation.Scenario, stage vendorsim.Stage, requests int) observation.Fetch {
-	name, behaviour := fmt.Sprintf("fetch-%d-%s", f.number, strings.ReplaceAll(string(scenario), " ", "-")), f.behaviour
-	if behaviour.Stage = &stage; behaviour.Envelope == "" {
-		name += "-bare"
+	name, behaviour := fmt.Sprintf("fetch-%d-%s%s", f.number, strings.ReplaceAll(string(scenario), " ", "-"), f.shape.name), sweep.MarkedRecords(f.Driver)
+	if behaviour.Stage, stage.NumberIDs = &stage, f.shape.numberIDs; f.shape.bare {
+		behaviour.Envelope = ""
 	}
 	timeLimit := f.StepLimit + time.Duration(requests)*min(4*f.pace, limit.ACall)
 	if stage.RateLimit {

@@ -31,11 +31,11 @@ func TraceArguments(d *drive.Driver, trials *observation.Trials) {
 	trials.Requests.Defaults = defaults(v)
 	g := v.Gateway
 	routes := slices.Concat(v.Through(cmp.Or(g.Read, g.Execute), v.With(surface.Read)), v.Through(g.Execute, v.With(surface.Write, surface.Unclear)), v.Through(g.Read, v.With(surface.Unclear)))
-	others := v.Through(g.Get, pick.First(v.Operations, 1))
+	others := v.Through(g.Get, pick.First(v.With(surface.Read), 1))
 	for _, r := range v.Typed {
 		if r.Operation != nil {
 			routes = append(routes, r)
-		} else if !r.Polls {
+		} else {
 			others = append(others, r.Saying(true))
 		}
 	}

@@ -28,7 +28,12 @@ func (w *Sweeper) lane(t *task, next func() *task, alone bool) {
 	w.mu.Unlock()
 	s := Session(w.Driver, name, plan.Setup)
 	if plan.stocked {
-		w.stock().plant(s)
+		w.stock.plant(s)
+		for _, r := range plan.Routes {
+			for name, content := range r.InputFiles() {
+				s.WriteFile(filepath.Join(s.Tmp, name), content, 0o600)
+			}
+		}
 	}
 	if plan.Routes[t.index].Argv != nil {
 		commands(s, t, next)

@@ -3,7 +3,6 @@ package sweep
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/agent/drive"
@@ -41,7 +40,7 @@ func Take(d *drive.Driver, everything bool) *Survey {
 	}
 	v := &Survey{Sweeper: New(d, s.Resident()), Tools: server.Tools, Gateway: server.Gateway, Forms: press.NewForms(d.Subject)}
 	v.Commands = use.Describe(s)
-	offer.Commands, v.mend, v.stock = v.Commands, v.mendCall, sync.OnceValue(v.sync)
+	offer.Commands, v.survey = v.Commands, v
 	s.Finish()
 	inventory := func(found []surface.Endpoint) *surface.Inventory {
 		return surface.NewInventory(found, offer.Commands, d.Subject.Catalogue, d.Subject.Profile.Settled)

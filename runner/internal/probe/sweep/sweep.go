@@ -11,6 +11,7 @@ import (
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/observation"
+	"msp-verify/runner/internal/subject/press"
 	"msp-verify/runner/internal/subject/surface"
 )
 
@@ -49,9 +50,9 @@ type Sweeper struct {
 	*drive.Driver
 	slots chan struct{}
 	hangs atomic.Int64
-	// mend and stock are a survey's.
-	mend  func(surface.Route, *observation.Call) (surface.Route, bool)
-	stock func() *stock
+	// survey is nil until the subject's offer is known. stock is made when a call first needs it.
+	survey *Survey
+	stock  *stock
 
 	mu       sync.Mutex
 	sessions map[observation.Plan]int
@@ -81,6 +82,7 @@ type task struct {
 	// suspect says that its server was lost during or after it. before is the task that came just earlier on that server.
 	suspect bool
 	before  *task
+	mender  *press.Mender
 }
 
 // Run runs the plans at the same time, within a budget that grows with their size. It returns each one's last tries, in the order of its routes.
@@ -93,7 +95,7 @@ func (w *Sweeper) Run(plans ...Plan) [][]*observation.Call {
 	}
 	for again, round := tasks, 0; len(slices.Concat(again...)) > 0; round++ {
 		w.run(again)
-		again = w.refused(again, round)
+		again = w.refused(again, slices.Concat(tasks...), round)
 	}
 
 	last := make([][]*observation.Call, len(plans))

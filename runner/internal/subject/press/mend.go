@@ -13,65 +13,123 @@ import (
 
 var (
 	namedArgument = regexp.MustCompile(`--([a-z][\w-]*)|["'` + "`" + `]([a-zA-Z][\w-]*)["'` + "`" + `]`)
-	namedChoice   = regexp.MustCompile(`(?i)(?:\bvalid(?: \w+)?(?: are|:)|\bone of:?|\bids:|\bchoose from:?|\bavailable(?: \w+)?:)\s*["'\[]*([\w./:-]*\w)`)
-	wantsNumber   = regexp.MustCompile(`(?i)invalid (\w+ )?id\b|\b(integer|number|numeric)\b`)
+	namedChoice   = regexp.MustCompile(`(?i)(?:\bvalid(?: \w+)?(?: are|:)|\bone of:?|\bids:|\bchoose from:?|\b(?:available|known)(?: \w+)?:)\s*["'\[]*([\w./:-]*\w)|must be (\w+)(?:,| or )`)
+	// namesFile is for the arguments that would send a command to other files than its usual ones.
+	namesFile  = regexp.MustCompile(`db|file|path|dir|config|out`)
+	missingKey = regexp.MustCompile(`(?i)\bno "?(\w{1,40})[":]* (?:block|section|key|field)|\bmissing (?:\w+ )?(?:block|section|key|field):? "?(\w{1,40})`)
+	notFound   = regexp.MustCompile(`(?i)\b(unknown|not (found|in|registered)|no such|no \w+ (\w+ )*(named|for|with|matches))\b`)
+	wantsFile  = regexp.MustCompile(`(?i)\b(path|file)\b`)
+
+	// hints are the values that the words of a refusal suggest.
+	hints = []struct {
+		words *regexp.Regexp
+		value string
+	}{
+		{regexp.MustCompile(`SELECT`), "SELECT 1"},
+		{regexp.MustCompile(`(?i): decoding|\bparse \S+:`), surface.KeyedFile("1")},
+		{regexp.MustCompile(`(?i)\bimage/|\bpng\b`), surface.ImageFile},
+		{regexp.MustCompile(`\bJSON\b|-json\b`), "{}"},
+		{regexp.MustCompile(`\bUR[IL]\b`), "https://" + apispec.Domain + "/1"},
+		{regexp.MustCompile(`(?i)expected \S+=`), "1.name=1"},
+		{regexp.MustCompile(`(?i)invalid (\w+ )?id\b|\b(integer|number|numeric)\b`), "1"},
+	}
 )
 
-// Mend changes a refused call as the tool's own words suggest, and reports whether they suggest anything.
-// id is that of a record which the vendor served, and command the one that the tool mirrors.
-func Mend(tool surface.Tool, command surface.Command, r surface.Route, refusal, id string) (surface.Route, bool) {
-	arguments := maps.Clone(r.Arguments)
-	replace := func(with string) bool {
-		for _, quoted := range []bool{true, false} {
-			for _, name := range slices.Sorted(maps.Keys(arguments)) {
-				text, _ := arguments[name].(string)
-				for _, probe := range []string{surface.TextProbe, surface.PathProbe} {
-					if strings.Contains(text, probe) && (!quoted || strings.Contains(refusal, probe)) {
-						arguments[name] = strings.Replace(text, probe, with, 1)
-						return true
-					}
-				}
-			}
-		}
-		return false
+// Mender changes the refused calls of one tool as the tool's own words suggest, and never the same way twice.
+type Mender struct {
+	Tool surface.Tool
+	// Own are the arguments that the tool does not share with most others, and that have no default.
+	Own   []string
+	tried map[[2]string]bool
+}
+
+// Mend reports whether it has anything left to try. known are values that name something which exists, the likeliest first.
+func (m *Mender) Mend(r surface.Route, refusal string, known []string) (surface.Route, bool) {
+	if m.tried == nil {
+		m.tried = map[[2]string]bool{}
 	}
-	add := func(name string) bool {
-		_, given := arguments[name]
-		s := tool.Schema.Properties[name]
-		if given || s == nil || name == r.Confirm || name == "help" || name == "stdin" {
-			return false
-		}
-		if arguments[name] = surface.PlaceholderFor(name, s); s.Kind() == apispec.Boolean {
-			arguments[name] = true
-		}
-		return true
-	}
-	addNamed := func() (added bool) {
-		for _, match := range namedArgument.FindAllStringSubmatch(refusal, -1) {
-			// Flags that are named with dashes are most often alternatives.
-			if added = add(cmp.Or(match[1], match[2])) || added; added && match[1] != "" {
-				break
-			}
-		}
-		return added
-	}
-	addOwn := func() (added bool) {
-		for _, flag := range command.Flags {
-			added = strings.HasPrefix(flag.Type, "string") && strings.Trim(flag.Default, "[]") == "" && !namesFile.MatchString(flag.Name) && add(flag.Name) || added
-		}
-		return added
-	}
-	choice, quotesProbe := namedChoice.FindStringSubmatch(refusal), strings.Contains(refusal, surface.TextProbe) || strings.Contains(refusal, surface.PathProbe)
-	mended := choice != nil && replace(choice[1]) ||
-		strings.Contains(refusal, "SELECT") && replace("SELECT 1") ||
-		quotesProbe && wantsNumber.MatchString(refusal) && replace("1") ||
-		quotesProbe && id != "" && replace(id) ||
-		addNamed() || addOwn()
-	if r.Arguments = arguments; !r.ByID {
-		r.Picks, _ = arguments[mirrorWords].(string)
+	r.Arguments = maps.Clone(r.Arguments)
+	mended := m.addNamed(r, refusal) || m.replace(r, refusal, known) || m.addOwn(r, refusal)
+	if !r.ByID {
+		r.Picks, _ = r.Arguments[mirrorWords].(string)
 	}
 	return r, mended
 }
 
-// namesFile is for the flags that would send a command to other files than its usual ones.
-var namesFile = regexp.MustCompile(`db|file|path|dir|config|out`)
+// replace gives another value to a text that we made up and that the refusal is about.
+func (m *Mender) replace(r surface.Route, refusal string, known []string) bool {
+	var suggested []string
+	if choice := namedChoice.FindStringSubmatch(refusal); choice != nil {
+		suggested = append(suggested, choice[1]+choice[2])
+	}
+	if key := missingKey.FindStringSubmatch(refusal); key != nil {
+		suggested = append(suggested, surface.KeyedFile(key[1]+key[2]))
+	}
+	for _, hint := range hints {
+		if hint.words.MatchString(refusal) {
+			suggested = append(suggested, hint.value)
+		}
+	}
+	if !notFound.MatchString(refusal) {
+		known = nil
+	}
+	// Several may hold the same placeholder, so one that the refusal names comes first.
+	names := slices.Sorted(maps.Keys(r.Arguments))
+	slices.SortStableFunc(names, func(a, b string) int { return surface.FalseFirst(!mentions(refusal, a), !mentions(refusal, b)) })
+	for _, onlyQuoted := range []bool{true, false} {
+		for _, name := range names {
+			text, _ := r.Arguments[name].(string)
+			// The words of a command are one text, of which the last is ours.
+			start := 0
+			if name == mirrorWords {
+				start = strings.LastIndex(text, " ") + 1
+			}
+			old, values := text[start:], suggested
+			if old != surface.PlaceholderFor(name, nil) && old != surface.PathProbe && !m.tried[[2]string{name, old}] || onlyQuoted && !mentions(refusal, old) && !mentions(refusal, name) {
+				continue
+			}
+			if onlyQuoted && mentions(refusal, old) && !namesFile.MatchString(name) {
+				values = slices.Concat(suggested, known)
+			}
+			if i := slices.IndexFunc(values, func(value string) bool { return !m.tried[[2]string{name, value}] }); i >= 0 {
+				r.Arguments[name], m.tried[[2]string{name, values[i]}] = text[:start]+values[i], true
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func mentions(text, word string) bool {
+	return regexp.MustCompile(`(^|[^\w])` + regexp.QuoteMeta(word) + `($|[^\w])`).MatchString(text)
+}
+
+func (m *Mender) add(r surface.Route, name string) bool {
+	_, given := r.Arguments[name]
+	s := m.Tool.Schema.Properties[name]
+	if given || s == nil || name == r.Confirm || name == "help" || name == "stdin" {
+		return false
+	}
+	if r.Arguments[name] = surface.PlaceholderFor(name, s); s.Kind() == apispec.Boolean {
+		r.Arguments[name] = true
+	}
+	return true
+}
+
+func (m *Mender) addNamed(r surface.Route, refusal string) (added bool) {
+	for _, match := range namedArgument.FindAllStringSubmatch(refusal, -1) {
+		// Flags that are named with dashes are most often alternatives.
+		if added = m.add(r, cmp.Or(match[1], match[2])) || added; added && match[1] != "" {
+			break
+		}
+	}
+	return added
+}
+
+// addOwn is for a refusal that names no flag. It adds an argument of which it has the word, or else one text at a time:
+// a file's name if a file is wanted, and else any other.
+func (m *Mender) addOwn(r surface.Route, refusal string) bool {
+	return slices.ContainsFunc(m.Own, func(name string) bool { return mentions(refusal, name) && m.add(r, name) }) || slices.ContainsFunc(m.Own, func(name string) bool {
+		return m.Tool.Schema.Property(name).Kind() == apispec.String && namesFile.MatchString(name) == wantsFile.MatchString(refusal) && m.add(r, name)
+	})
+}

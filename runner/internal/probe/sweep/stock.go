@@ -1,0 +1,120 @@
+package sweep
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"msp-verify/internal/pick"
+	"msp-verify/runner/internal/agent/drive"
+	"msp-verify/runner/internal/observation"
+	"msp-verify/runner/internal/probe/use"
+	"msp-verify/runner/internal/subject/surface"
+	"msp-verify/vendorsim"
+)
+
+// stock is what a user has after some use: the files of a sync and of the tools that stay local, and the ids that those showed.
+// Sessions get a copy of the files, since a sync in each would take long.
+type stock struct {
+	files []storedFile
+	// synced has an id and the name of a synced collection, and shown the ids in each tool's answer.
+	synced []string
+	shown  []shownID
+}
+
+type storedFile struct {
+	path    string
+	mode    fs.FileMode
+	content []byte
+}
+
+type shownID struct {
+	tool []string
+	id   string
+}
+
+// mostLocal bounds the calls that make the stock.
+const mostLocal = 60
+
+var idInAnswer = regexp.MustCompile(`"(?:id|slug|key|name|\w+_id|model)"\s*:\s*"?([\w./:-]+)`)
+
+func (v *Survey) takeStock(tasks []*task) *stock {
+	var local []surface.Route
+	for _, t := range tasks {
+		if c := t.call; c != nil && c.Succeeded() && c.Operation == nil && c.Argv == nil && len(c.Requests)+len(c.Attempts) == 0 && !v.Gateway.Has(c.Tool) {
+			local = append(local, c.Route)
+		}
+	}
+	// What lists comes after what makes.
+	lists := func(r surface.Route) bool { return r.ReadOnly || slices.Contains(surface.NameWords(r.Tool), "list") }
+	slices.SortStableFunc(local, func(a, b surface.Route) int { return surface.FalseFirst(lists(a), lists(b)) })
+
+	stored := &stock{}
+	v.Allow(3 * v.StepLimit)
+	s := Session(v.Driver, "stock", drive.Setup{Behaviour: MarkedRecords(v.Driver)})
+	if cli := v.Subject.CLI; cli != nil && v.Commands.Has(cli.Sync) {
+		stored.synced = served(s.Run("stock-sync", use.Argv(v.Driver, cli.Sync, cli.JSONFlag)...).Requests)
+	}
+	if len(local) > 0 {
+		client := s.StartMCP("stock")
+		client.Initialize()
+		for _, r := range pick.First(local, mostLocal) {
+			call, answer := client.Call(r.String(), r)
+			if call.Trouble != nil {
+				break
+			}
+			for _, match := range idInAnswer.FindAllStringSubmatch(answer, 2) {
+				stored.shown = append(stored.shown, shownID{surface.NameWords(r.Tool), match[1]})
+			}
+		}
+	}
+	s.Finish()
+	for _, path := range s.StoreFiles() {
+		info, err := os.Lstat(path)
+		if content, whole := drive.Searchable(path); err == nil && whole && int64(len(content)) >= info.Size() {
+			stored.files = append(stored.files, storedFile{strings.TrimPrefix(path, s.Home), info.Mode().Perm(), content[:info.Size()]})
+		}
+	}
+	return stored
+}
+
+func (stored *stock) plant(s *drive.Session) {
+	for _, file := range stored.files {
+		s.WriteFile(filepath.Join(s.Home, file.path), file.content, file.mode)
+	}
+}
+
+// served has the id of the first record that was listed and the name of its collection, or nothing.
+func served(requests []vendorsim.Request) []string {
+	for _, r := range requests {
+		if r.Page != nil && len(r.Page.Records) > 0 {
+			return []string{strconv.Itoa(r.Page.Collection.Number(r.Page.Records[0])), path.Base(string(r.Page.Collection))}
+		}
+	}
+	return nil
+}
+
+// known lists what a refused call may have meant: what the vendor served it, what a tool showed whose name or answer is about the same thing, and what was synced.
+func (stored *stock) known(c *observation.Call) []string {
+	own, said := surface.NameWords(c.Tool), surface.NameWords(c.Text)
+	kinship := func(other shownID) (shared int) {
+		for _, word := range other.tool {
+			if slices.Contains(own, word) || slices.Contains(said, word) || slices.Contains(said, word+"s") {
+				shared++
+			}
+		}
+		return shared
+	}
+	kin := pick.Only(stored.shown, func(other shownID) bool { return kinship(other) > 0 })
+	slices.SortStableFunc(kin, func(a, b shownID) int { return kinship(b) - kinship(a) })
+	values := pick.First(served(c.Requests), 1)
+	for _, other := range pick.First(kin, 2) {
+		values = append(values, other.id)
+	}
+	return slices.Concat(values, stored.synced)
+}
