@@ -135,8 +135,10 @@ func (s *Schema) flatten(choose bool) *Schema {
 			return
 		}
 		seen[part] = true
+		// Where a reference and the words beside it contradict each other, the first that is added stands.
+		add(part.target)
 		flat.narrow(part)
-		for _, inner := range append([]*Schema{part.target}, part.AllOf...) {
+		for _, inner := range part.AllOf {
 			add(inner)
 		}
 		for _, choices := range [][]*Schema{part.OneOf, part.AnyOf} {
