@@ -92,7 +92,7 @@ func (s sweep) departures(m apispec.Match, r vendorsim.Request, c *call) (proble
 	query := payload.Query(r.Target)
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		_, isCursor := apispec.FindCursor(query.Get(name))
-		if !m.Partial && !isCursor && !s.Subject.API.IsSetting(name) && !takesParameter(m.Operation, name) && len(s.Secrets.Find([]byte(query.Get(name)))) == 0 {
+		if !m.Partial && !isCursor && !s.Subject.API.IsSetting(name) && !takesParameter(m.Operation, name) && !fromArguments(c, name+"="+query.Get(name)) && len(s.Secrets.Find([]byte(query.Get(name)))) == 0 {
 			problems = append(problems, fmt.Sprintf("the spec lists no parameter %s", s.Excerpt(name)))
 		}
 	}

@@ -126,7 +126,7 @@ func (f *fetcher) turnPages() (fetches []observation.Fetch, whole []observation.
 
 // affordable names those of the lists that can be long in one fetch, and says how many more requests that takes. Each record of a parent costs one for each of its children.
 func (f *fetcher) affordable(lists []observation.List, pageCap int) (long []string, requests int) {
-	budget := min(mostRequests, int(2*f.StepLimit/max(f.pace, 1)))
+	budget := min(mostRequests, int(f.StepLimit/max(f.pace, 1)))
 	for _, l := range lists {
 		size := l.Size
 		if pageCap > 0 {

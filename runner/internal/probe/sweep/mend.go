@@ -26,6 +26,10 @@ func (w *Sweeper) refused(tasks [][]*task, all []*task, round int) (again [][]*t
 			if t.mender == nil {
 				t.mender = w.survey.mender(c.Route)
 			}
+			// What got as far as the vendor lacks no argument that it does not name.
+			if c.ReachedVendor() {
+				t.mender.Own = nil
+			}
 			route, mended := t.mender.Mend(t.plan.Routes[t.index], c.Text, w.stock.known(c))
 			if !mended && (round > 0 || len(w.stock.files) == 0) {
 				return false

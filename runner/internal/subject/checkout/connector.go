@@ -38,7 +38,10 @@ type Connector struct {
 	Kit       bool
 	CACertVar string
 	Catalogue []subject.Endpoint
-	Profile   subject.Profile
+	// VendorURL and FixedHeaders are the catalogue's, and Spec is the file that verify.yaml names.
+	VendorURL, Spec string
+	FixedHeaders    []apispec.Setting
+	Profile         subject.Profile
 
 	Dir, ModuleDir string
 	// Module is the module path in go.mod.
@@ -51,17 +54,6 @@ type Connector struct {
 	Installer string
 	// Inputs are the existing files, besides the module's source, that a verdict depends on.
 	Inputs []string
-
-	catalogue catalogue
-	// spec is the one that verify.yaml names.
-	spec string
-}
-
-// catalogue is tools-manifest.json.
-type catalogue struct {
-	Tools   []subject.Endpoint `json:"tools"`
-	BaseURL string             `json:"base_url"`
-	Headers []apispec.Setting  `json:"required_headers"`
 }
 
 // fresh says that the folder is as the generator wrote it.
@@ -156,8 +148,14 @@ func (c *Connector) readCatalogue() error {
 	if c.fresh() || !exists(path) {
 		path = filepath.Join(c.ModuleDir, catalogueFile)
 	}
-	err := c.readJSON(path, &c.catalogue)
-	for _, endpoint := range c.catalogue.Tools {
+	var catalogue struct {
+		Tools   []subject.Endpoint `json:"tools"`
+		BaseURL string             `json:"base_url"`
+		Headers []apispec.Setting  `json:"required_headers"`
+	}
+	err := c.readJSON(path, &catalogue)
+	c.VendorURL, c.FixedHeaders = catalogue.BaseURL, catalogue.Headers
+	for _, endpoint := range catalogue.Tools {
 		endpoint.Method = strings.ToUpper(endpoint.Method)
 		c.Catalogue = append(c.Catalogue, endpoint)
 	}

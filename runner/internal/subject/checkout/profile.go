@@ -101,7 +101,7 @@ func (c *Connector) applyProfile(p profile, known settings) error {
 		if !filepath.IsLocal(p.Spec) || strings.Contains(p.Spec, "://") {
 			return fmt.Errorf("spec %q must be a file in the connector's folder, named from there", p.Spec)
 		}
-		c.spec = filepath.Join(c.Dir, p.Spec)
+		c.Spec = filepath.Join(c.Dir, p.Spec)
 	}
 	for i, r := range p.Replies {
 		if r.Path.IsZero() {

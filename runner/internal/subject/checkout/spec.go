@@ -21,14 +21,14 @@ var specName = regexp.MustCompile(`(?i)^spec\.(json|ya?ml)$`)
 // API describes the vendor by the spec and, for what that lacks, by the catalogue. named, when set, is the spec to take.
 // A spec that was named must be usable. One that was only found and is not leaves a note.
 func (c *Connector) API(named string) (api *apispec.API, notes []string, err error) {
-	path := cmp.Or(named, c.spec, c.foundSpec())
+	path := cmp.Or(named, c.Spec, c.foundSpec())
 	if path != "" && named == "" && !c.holds(path) {
 		err = fmt.Errorf("%s lies outside the connector's folder, or links there", path)
 	} else if path != "" {
 		api, err = specfile.Read(path, c.Dir)
 	}
 	switch {
-	case err != nil && cmp.Or(named, c.spec) != "":
+	case err != nil && cmp.Or(named, c.Spec) != "":
 		return nil, nil, fmt.Errorf("the spec cannot be used: %w", err)
 	case err != nil:
 		notes = []string{"the spec is not used: " + err.Error()}
@@ -36,9 +36,9 @@ func (c *Connector) API(named string) (api *apispec.API, notes []string, err err
 		notes = []string{fmt.Sprintf("%s has %d operations; %d parts of it are not used, such as: %s", api.Source, len(api.Operations), len(api.Unused), api.Unused[0])}
 	}
 	api = cmp.Or(api, &apispec.API{})
-	api.Settings = append(api.Settings, c.catalogue.Headers...)
-	if c.catalogue.BaseURL != "" {
-		api.Servers, api.Bases = append(api.Servers, c.catalogue.BaseURL), append(api.Bases, c.catalogue.BaseURL)
+	api.Settings = append(api.Settings, c.FixedHeaders...)
+	if c.VendorURL != "" {
+		api.Servers, api.Bases = append(api.Servers, c.VendorURL), append(api.Bases, c.VendorURL)
 	}
 	for _, v := range c.Variables {
 		if v.Kind == subject.VendorURL {

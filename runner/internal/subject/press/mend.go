@@ -17,6 +17,7 @@ var (
 	// namesFile is for the arguments that would send a command to other files than its usual ones.
 	namesFile  = regexp.MustCompile(`db|file|path|dir|config|out`)
 	missingKey = regexp.MustCompile(`(?i)\bno "?(\w{1,40})[":]* (?:block|section|key|field)|\bmissing (?:\w+ )?(?:block|section|key|field):? "?(\w{1,40})`)
+	confirms   = regexp.MustCompile(`(?i)confirm|^yes$|force|approv|acknowledg|consent|sure`)
 	notFound   = regexp.MustCompile(`(?i)\b(unknown|not (found|in|registered)|no such|no \w+ (\w+ )*(named|for|with|matches))\b`)
 	wantsFile  = regexp.MustCompile(`(?i)\b(path|file)\b`)
 
@@ -107,7 +108,8 @@ func mentions(text, word string) bool {
 func (m *Mender) add(r surface.Route, name string) bool {
 	_, given := r.Arguments[name]
 	s := m.Tool.Schema.Properties[name]
-	if given || s == nil || name == r.Confirm || name == "help" || name == "stdin" {
+	// A tool that may write could take any switch for a confirmation, and would then be blamed for writing.
+	if given || s == nil || confirms.MatchString(name) || name == "help" || name == "stdin" || !r.ReadOnly && s.Kind() == apispec.Boolean {
 		return false
 	}
 	if r.Arguments[name] = surface.PlaceholderFor(name, s); s.Kind() == apispec.Boolean {

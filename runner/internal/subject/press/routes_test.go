@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"msp-verify/internal/apispec"
 	"msp-verify/runner/internal/subject"
 	"msp-verify/runner/internal/subject/surface"
 )
@@ -18,7 +19,7 @@ func toolsNamed(names string) surface.Tools {
 	for name := range strings.FieldsSeq(names) {
 		tool := surface.Tool{Name: strings.TrimRight(name, "*?"), ReadOnly: strings.Contains(name, "?")}
 		if strings.Contains(name, "*") {
-			tool.Schema.Properties = map[string]surface.Schema{"endpoint_id": {}}
+			tool.Schema.Properties = map[string]*apispec.Schema{"endpoint_id": {}}
 		}
 		tools = append(tools, tool)
 	}
@@ -48,7 +49,7 @@ func TestToolsAreTracedToTheirOperation(t *testing.T) {
 	catalogue := []subject.Endpoint{{Name: "sites_drop", Method: "DELETE", Path: "/sites/{id}", Params: []subject.Param{{Name: "why", Required: true}}}}
 	operations := surface.NewInventory(nil, commands, catalogue, nil).Operations
 	takes := func(name, argument string) surface.Tool {
-		return surface.Tool{Name: name, Schema: surface.Schema{Required: []string{"confirm", "body_json"}, Properties: map[string]surface.Schema{argument: {}}}}
+		return surface.Tool{Name: name, Schema: apispec.Schema{Required: []string{"confirm", "body_json"}, Properties: map[string]*apispec.Schema{argument: {}}}}
 	}
 	tools := surface.Tools{takes("sites_drop", "id"), takes("sites_delete", "args"), takes("tail", "args"), {Name: "sites"}}
 	var got []string

@@ -6,12 +6,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"msp-verify/internal/apispec"
 	"msp-verify/runner/internal/subject"
 	"msp-verify/vendorsim"
 )
 
 func TestArgumentsComeFromSchemaCatalogueAndPath(t *testing.T) {
-	e := Endpoint{ID: "a.set", Method: "PUT", Path: "/a/{id}/{channel-id}", Schema: Schema{Required: []string{"id"}, Properties: map[string]Schema{"id": {Type: Types{"integer"}}}}}
+	e := Endpoint{ID: "a.set", Method: "PUT", Path: "/a/{id}/{channel-id}", Schema: &apispec.Schema{Required: []string{"id"}, Properties: map[string]*apispec.Schema{"id": {Type: apispec.Types{"integer"}}}}}
 	catalogue := []subject.Endpoint{
 		{Method: "POST", Path: e.Path, Params: []subject.Param{{Name: "foreign", Required: true}}},
 		{Method: "PUT", Path: e.Path, Params: []subject.Param{

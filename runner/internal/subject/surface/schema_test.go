@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"testing"
 
+	"msp-verify/internal/apispec"
 	"msp-verify/runner/internal/subject"
 )
 
@@ -21,18 +22,18 @@ func TestPlaceholdersFillOnlyWhatIsRequired(t *testing.T) {
 		`{"type":"object"}`:                   `{}`,
 		`{"type":"object","required":["in"]}`: `{"in":"mcp-gate-probe"}`,
 	} {
-		var schema Schema
+		var schema apispec.Schema
 		if err := json.Unmarshal([]byte(`{"required":["x"],"properties":{"optional":{},"x":`+property+`}}`), &schema); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := json.Marshal(schema.Placeholders()); err != nil || string(got) != `{"x":`+want+`}` {
+		if got, err := json.Marshal(Placeholders(&schema)); err != nil || string(got) != `{"x":`+want+`}` {
 			t.Errorf("%s: got %s and %v, want %s", property, got, err, want)
 		}
 	}
 }
 
 func TestASecretArgumentSharesItsValueWithNoOther(t *testing.T) {
-	e := Endpoint{Method: "POST", Path: "/accounts", Schema: Schema{Required: []string{"password", "name", "key-file"}}}
+	e := Endpoint{Method: "POST", Path: "/accounts", Schema: &apispec.Schema{Required: []string{"password", "name", "key-file"}}}
 	params := e.Parameters([]subject.Endpoint{{Method: e.Method, Path: e.Path, Params: []subject.Param{
 		{Name: "licenseKey", Required: true}, {Name: "sort_key", Type: "int", Required: true},
 	}}})

@@ -31,7 +31,7 @@ func FuzzToolPage(f *testing.F) {
 			return
 		}
 		for _, tool := range page.Tools {
-			if _, err := json.Marshal(tool.Schema.Placeholders()); err != nil || !bytes.Contains(raw, tool.Raw) {
+			if _, err := json.Marshal(Placeholders(&tool.Schema)); err != nil || !bytes.Contains(raw, tool.Raw) {
 				t.Errorf("got %+v and %v", tool, err)
 			}
 		}
