@@ -51,9 +51,10 @@ vet:
 docs:
 	go test ./cmd/msp-verify -run TestCommandReferenceIsCurrent -update
 
-# CHECKOUT names a checkout of generated connectors; see docs/performance.md.
+# CHECKOUT names a checkout of generated connectors, and SPECS a folder of OpenAPI files; see docs/performance.md.
 bench:
 	MSP_VERIFY_BENCH_CHECKOUT="$(abspath $(CHECKOUT))" go test -run '^$$' -bench . -benchtime 1x -timeout 2h ./runner/internal/bench
+	MSP_VERIFY_BENCH_SPECS="$(abspath $(SPECS))" go test -run '^$$' -bench BenchmarkSpecs -benchtime 1x ./vendorsim
 	go test -run '^$$' -bench 'BenchmarkGate|BenchmarkVerdictScaling' -p 1 -timeout 1h ./cmd/msp-verify/internal/checkcmd ./evidence/tasks/...
 
 install:

@@ -53,7 +53,9 @@ const (
 	HostileID     Plan = "hostile-id"
 	// OtherTools calls those that stand for no endpoint, and EveryPage runs sync and the lists that offer all pages.
 	OtherTools Plan = "other-tools"
-	EveryPage  Plan = "every-page"
+	// Learning calls such a tool again, with values that show where it puts them.
+	Learning  Plan = "learning"
+	EveryPage Plan = "every-page"
 )
 
 // LargePage, of completeness, asks tools for a list that is far too large to pass on.

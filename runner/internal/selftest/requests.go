@@ -19,6 +19,19 @@ var (
 	jsonHeader   = inPackage("client/client.go", `outgoing.Header.Set("Accept", "application/json")`)
 )
 
+// ownTool adds a tool that stands for no listed endpoint. It gets the target that the expression makes of its id and text.
+func ownTool(target string) []demo.Edit {
+	return []demo.Edit{toolListHead.then(`readTool("notes", "Find notes.", t.notes, ticketArg, mcp.WithString("text")),`),
+		newSource("mcp/notes.go", "context errors net/url strings github.com/mark3labs/mcp-go/mcp demo-pp-cli/internal/api", `
+func (t toolbox) notes(ctx context.Context, call mcp.CallToolRequest) (any, error) {
+	id, text := call.GetString("id", ""), call.GetString("text", "")
+	if strings.Trim(id, ".") == "" {
+		return nil, errors.New("no id")
+	}
+	return t.vendor.Send(ctx, api.Request{Method: "GET", Path: `+target+`})
+}`)}
+}
+
 func argumentCases() []Case {
 	const arguments checkName = "arguments"
 	return []Case{
@@ -48,6 +61,7 @@ func valueCases() []Case {
 		values.fails("omits-zero-and-false", `owner="0" is not in the query`, intoQuery.becomes(`if text != "0" && text != "false" { `+intoQuery.text+` }`)),
 		values.fails("query-is-half-escaped", `status="probe`,
 			inPackage("api/request.go", "query.Encode()").becomes(`strings.ReplaceAll(query.Encode(), "%2B", "+")`)),
+		values.fails("own-tool-pastes-its-query", `q="probe`, ownTool(`"/notes/" + url.PathEscape(id) + "?q=" + strings.ReplaceAll(text, " ", "+")`)...),
 		values.passes("refuses-ampersands", "as they were given", intoQuery.after(`if strings.Contains(text, "&") { return request, fmt.Errorf("no & in %s", name) }`)),
 	}
 }
@@ -59,6 +73,8 @@ func pathCases() []Case {
 		path.fails("id-keeps-its-slash", `the id "70707/other" leave`, escapedID.becomes(`strings.ReplaceAll(url.PathEscape(text), "%2F", "/")`)),
 		path.fails("id-keeps-its-fragment", `the id "70707#other" leave`, escapedID.becomes(`strings.ReplaceAll(url.PathEscape(text), "%23", "#")`)),
 		path.fails("id-may-be-two-dots", `the id ".." leave`, dotsRefused.becomes(`text == ""`)),
+		path.fails("own-tool-pastes-its-id", "GET /notes/70707/other", ownTool(`"/notes/" + id + "?q=" + url.QueryEscape(text)`)...),
+		path.passes("own-tool-escapes", "5 of 5", ownTool(`"/notes/" + url.PathEscape(id) + "?q=" + url.QueryEscape(text)`)...),
 		path.passes("refuses-odd-ids", "4 of 4", dotsRefused.becomes(`strings.ContainsAny(text, "/.?#")`)),
 	}
 }

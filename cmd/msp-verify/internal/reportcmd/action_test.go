@@ -170,6 +170,8 @@ func TestActionRefusesBadInputs(t *testing.T) {
 		{"shard=1/2 args=--typo", 64, "unknown flag"},
 		{"shard=1/2 args=--baseline=typo", 2, "no baseline"},
 		{"baseline=typo", 2, "no baseline"},
+		{"shard=1/2 features=all", 64, "unknown flag: --features"}, // the stand-in for run has none
+		{"merge=true features=everything", 64, "not a feature"},
 	} {
 		runAction(t, repo.Dir, t.TempDir(), strings.Fields(c.inputs)...).want(c.code, c.log)
 	}

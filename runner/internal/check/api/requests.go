@@ -120,6 +120,10 @@ func (s sweep) arguments(ways []way) judge.Result {
 	var all []*call
 	for _, w := range ways {
 		calls := w.ordinary()
+		// Nothing says where such a tool should put its arguments.
+		if calls[0].Learnt {
+			continue
+		}
 		all, offered[w.endpoint] = append(all, calls...), offered[w.endpoint] || calls[0].Argv == nil
 		if t.crashed(w.endpoint, calls); !slices.ContainsFunc(calls, reached) {
 			last := calls[len(calls)-1]

@@ -216,8 +216,8 @@ func (s sweep) everyCall(fits func(*call) bool, visit func(*observation.Probe, *
 	for _, p := range append([]*observation.Probe{s.own}, s.Others(s.own)...) {
 		mixed := map[string]bool{}
 		for _, c := range p.Calls {
-			// An id that left its segment, and a command that is meant to write, say nothing of what a tool does unasked.
-			mixed[c.Transcript] = mixed[c.Transcript] || !fits(c) || c.Sweep.Plan == observation.HostileID || c.Argv != nil && !c.ReadOnly
+			// An id that left its segment, a switch that may confirm, and a command that is meant to write say nothing of what a tool does unasked.
+			mixed[c.Transcript] = mixed[c.Transcript] || !fits(c) || c.Sweep.Plan == observation.HostileID || c.Sweep.Plan == observation.Learning || c.Learnt || c.Argv != nil && !c.ReadOnly
 		}
 		for _, c := range p.Calls {
 			if !mixed[c.Transcript] {

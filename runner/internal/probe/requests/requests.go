@@ -47,7 +47,7 @@ func TraceArguments(d *drive.Driver, trials *observation.Trials) {
 		tools = append(tools, &trace{Form: v.Form(r.Saying(true))})
 	}
 	p := probe{v}
-	p.trace(tools, sweep.Plan{Name: observation.OtherTools, Setup: p.setup(), Routes: others, Mend: true, Quiet: limit.Quiet})
+	p.trace(slices.Concat(tools, p.learn(others)))
 
 	reached := map[*surface.Operation]bool{}
 	for _, t := range tools {
@@ -91,14 +91,46 @@ func (p probe) plan(name observation.Plan, tries []try) sweep.Plan {
 	return plan
 }
 
-func (p probe) run(name observation.Plan, tries []try, beside ...sweep.Plan) {
-	for i, c := range p.Run(append([]sweep.Plan{p.plan(name, tries)}, beside...)...)[0] {
+func (p probe) run(name observation.Plan, tries []try) {
+	for i, c := range p.Run(p.plan(name, tries))[0] {
 		tries[i].then(c)
 	}
 }
 
+// learn calls the tools that stand for no endpoint, and finds where those that reach the vendor put their arguments.
+func (p probe) learn(routes []surface.Route) (traces []*trace) {
+	var tries []try
+	for i, c := range p.Run(sweep.Plan{Name: observation.OtherTools, Setup: p.setup(), Routes: routes, Mend: true, Quiet: limit.Quiet})[0] {
+		if c.Operation != nil || c.Trouble != nil || !c.ReachedVendor() {
+			continue
+		}
+		tool, _ := p.Tools.Find(c.Tool)
+		_, mirrors := p.Mirrored(tool)
+		form := press.Unplaced(tool, routes[i], mirrors)
+		var learn func(values surface.Values) try
+		learn = func(values surface.Values) try {
+			return try{form.Call(values), func(c *observation.Call) {
+				if learnt, found := form.Learn(values, c.Requests); found {
+					traces = append(traces, &trace{Form: learnt})
+				} else if required := form.Required(values); 0 < len(required) && len(required) < len(values) {
+					tries = append(tries, learn(required))
+				}
+			}}
+		}
+		if len(form.Slots) > 0 {
+			tries = append(tries, learn(form.Values(surface.Ordinary)))
+		}
+	}
+	for len(tries) > 0 {
+		now := tries
+		tries = nil
+		p.run(observation.Learning, now)
+	}
+	return traces
+}
+
 // trace gives every argument at once. One that is then refused or lost may only exclude another, so it is given again by itself.
-func (p probe) trace(traces []*trace, beside ...sweep.Plan) {
+func (p probe) trace(traces []*trace) {
 	var all, required, single []try
 	alone := func(t *trace, values surface.Values, names []string, then func(name string, c *observation.Call)) {
 		for _, name := range pick.First(names, fewTries) {
@@ -126,7 +158,7 @@ func (p probe) trace(traces []*trace, beside ...sweep.Plan) {
 			}
 		}})
 	}
-	p.run(observation.EveryArgument, all, beside...)
+	p.run(observation.EveryArgument, all)
 	p.run(observation.FewArguments, required)
 	p.run(observation.FewArguments, single)
 

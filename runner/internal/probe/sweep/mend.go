@@ -47,10 +47,9 @@ func (v *Survey) mender(r surface.Route) *press.Mender {
 		return &press.Mender{Tool: tool}
 	}
 	hasDefault := map[string]bool{}
-	for _, c := range pick.Only(v.Commands, func(c surface.Command) bool { return surface.Spelling(c.Name()) == surface.Spelling(tool.Name) }) {
-		for _, flag := range c.Flags {
-			hasDefault[flag.Name] = !slices.Contains([]string{"", "[]", "false"}, flag.Default)
-		}
+	command, _ := v.Mirrored(tool)
+	for _, flag := range command.Flags {
+		hasDefault[flag.Name] = !slices.Contains([]string{"", "[]", "false"}, flag.Default)
 	}
 	return &press.Mender{Tool: tool, Own: pick.Only(slices.Sorted(maps.Keys(tool.Schema.Properties)), func(name string) bool {
 		others := len(pick.Only(v.Tools, func(other surface.Tool) bool { return other.Takes(name) })) - 1

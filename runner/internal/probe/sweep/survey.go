@@ -72,6 +72,14 @@ func (v *Survey) Form(r surface.Route) surface.Form {
 	return v.Forms.Of(tool, r)
 }
 
+// Mirrored finds the command that bears a tool's name.
+func (v *Survey) Mirrored(tool surface.Tool) (surface.Command, bool) {
+	if i := slices.IndexFunc(v.Commands, func(c surface.Command) bool { return surface.Spelling(c.Name()) == surface.Spelling(tool.Name) }); i >= 0 {
+		return v.Commands[i], true
+	}
+	return surface.Command{}, false
+}
+
 // Through routes operations through one of the gateway's tools.
 func (v *Survey) Through(name string, operations []*surface.Operation) (routes []surface.Route) {
 	tool, listed := v.Tools.Find(name)

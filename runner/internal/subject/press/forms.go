@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"msp-verify/internal/apispec"
+	"msp-verify/internal/payload"
 	"msp-verify/runner/internal/subject"
 	"msp-verify/runner/internal/subject/surface"
 )
@@ -137,6 +138,23 @@ func (f Forms) Of(tool surface.Tool, r surface.Route) surface.Form {
 	maps.DeleteFunc(form.Route.Arguments, func(name string, _ any) bool {
 		return name == form.Within || form.Within == "" && slices.ContainsFunc(form.Slots, func(s surface.Slot) bool { return s.Name == name })
 	})
+	return form
+}
+
+// Unplaced is the form of a tool that stands for no endpoint, from a route that works. It has traceable values for the route's
+// placeholders and, unless the tool mirrors a command with its many flags, for its optional arguments. They are put in the query until they are seen.
+func Unplaced(tool surface.Tool, r surface.Route, mirrors bool) surface.Form {
+	form := surface.Form{Route: r}
+	form.Route.Arguments = maps.Clone(r.Arguments)
+	for _, name := range slices.Sorted(maps.Keys(tool.Schema.Properties)) {
+		takes := tool.Schema.Properties[name]
+		value, given := r.Arguments[name]
+		if name != r.Confirm && name != mirrorWords && (!given && !mirrors || given && payload.Text(value) == payload.Text(surface.PlaceholderFor(name, takes))) {
+			form.Slots = append(form.Slots, surface.Slot{Name: name, Takes: takes, Required: given, Field: apispec.Field{Param: apispec.Param{Name: name, In: apispec.InQuery}}})
+			delete(form.Route.Arguments, name)
+		}
+	}
+	form.Slots = finish(form.Slots)
 	return form
 }
 

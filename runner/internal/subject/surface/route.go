@@ -24,6 +24,8 @@ type Route struct {
 	Argv []string `json:",omitempty"`
 	// Given says where the arguments should arrive.
 	Given []Given `json:",omitempty"`
+	// Learnt says that nothing describes Operation: it is what an earlier call of the tool sent.
+	Learnt bool `json:",omitempty"`
 }
 
 // String names the call in a reason.
