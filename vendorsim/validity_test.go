@@ -22,9 +22,10 @@ import (
 )
 
 // serveSpec takes a spec the way that a run does: it is read on the host, and reaches the simulator as JSON.
-func serveSpec(tb testing.TB, path string, stage *vendorsim.Stage) (api *apispec.API, world *vendorsim.World, session vendorsim.Session) {
+func serveSpec(tb testing.TB, path string) (api *apispec.API, session vendorsim.Session) {
 	tb.Helper()
 	var config vendorsim.Config
+	var world *vendorsim.World
 	api, err := specfile.Read(path, filepath.Dir(path))
 	if err != nil {
 		tb.Fatal(err)
@@ -38,12 +39,12 @@ func serveSpec(tb testing.TB, path string, stage *vendorsim.Stage) (api *apispec
 	}
 	if err == nil {
 		tb.Cleanup(func() { _ = world.Close() })
-		session, err = world.Open(vendorsim.SessionSpec{Behaviour: vendorsim.Behaviour{Marker: "markermarkermarker", Envelope: vendorsim.EnvelopeAll, Described: true, Stage: stage}})
+		session, err = world.Open(vendorsim.SessionSpec{Behaviour: vendorsim.Behaviour{Marker: "markermarkermarker", Envelope: vendorsim.EnvelopeAll, Described: true}})
 	}
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return api, world, session
+	return api, session
 }
 
 // ask calls an operation, with an id of the right kind for each parameter of its path.
@@ -67,7 +68,7 @@ func ask(tb testing.TB, session vendorsim.Session, o *apispec.Operation) (*http.
 // rejected has libopenapi's validator, which shares no code with the simulator, judge the reply of each operation.
 func rejected(tb testing.TB, path string) (rejections []string, operations int) {
 	tb.Helper()
-	api, _, session := serveSpec(tb, path, nil)
+	api, session := serveSpec(tb, path)
 	text, err := os.ReadFile(path)
 	if err != nil {
 		tb.Fatal(err)
@@ -118,7 +119,7 @@ func TestReadyInAProcessOfItsOwn(t *testing.T) {
 	if path == "" {
 		t.Skip("only BenchmarkSpecs runs it")
 	}
-	api, _, session := serveSpec(t, path, nil)
+	api, session := serveSpec(t, path)
 	_, response := ask(t, session, api.Operations[0])
 	if response.Body.Close(); response.StatusCode >= http.StatusMultipleChoices {
 		t.Fatalf("the first reply has status %d", response.StatusCode)

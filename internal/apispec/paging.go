@@ -33,7 +33,7 @@ var (
 		words, weak []string
 	}{
 		{ByCursor, strings.Fields(`cursor pagetoken nextpagetoken nexttoken nextcursor startcursor pagecursor pageafter continuationtoken
-			continuation paginationtoken skiptoken startingafter startafter sinceid afterid lastid`), strings.Fields("after marker next before")},
+			continuation paginationtoken skiptoken startingafter startafter sinceid afterid lastid bookmark startkey exclusivestartkey`), strings.Fields("after marker next before")},
 		{ByPage, strings.Fields("page pagenumber pageno pagenum pageindex currentpage"), nil},
 		{ByOffset, strings.Fields("offset skip startat startindex pageoffset"), strings.Fields("start")},
 	}

@@ -8,7 +8,7 @@ type Completeness struct {
 	Rereads []Reread
 	// Paged are the endpoints for which some tool takes a page, an offset or a cursor.
 	Paged []surface.Endpoint
-	// Untried names the tools that were not given a large page, since the evidence would not hold their answers.
+	// Untried names the lists that were not given a large page, since the evidence or the home would not hold them all.
 	Untried []string
 }
 
@@ -90,4 +90,7 @@ type Reread struct {
 }
 
 // A page of LargePageBytes must not become an answer of more than MaxAnswerBytes.
-const LargePageBytes, MaxAnswerBytes = 2 << 20, 100 << 10
+const (
+	LargePageBytes = 2 << 20
+	MaxAnswerBytes = 100 << 10
+)

@@ -32,6 +32,7 @@ func lostPageCases() []Case {
 		pages.fails("all-is-one-page", "tickets list returned 100 of the 250", inPackage("cli/endpoints.go", "client.New(cfg).All(").becomes("client.New(cfg).Send(")),
 		pages.cannotJudge("nothing-shows-the-paging", "nothing shows how the vendor would give one", stopsAtOnePage, cursorParam.becomes(`"name": "label"`),
 			inPackage("api/endpoints.go", `{Name: "cursor", In: InQuery}`).becomes(`{Name: "label", In: InQuery}`)),
+		pages.cannotJudge("sync-saves-no-record", "sync was not seen to store all of any list", inPackage("cli/sync.go", "localdata.SaveStore(cfg.Paths, rows)").becomes("localdata.SaveStore(cfg.Paths, nil)")),
 		capped.fails("stops-at-a-short-page", "when the vendor gave 4 a page for the 50 asked", pageKept.then("if len(records) < pageSize { return all, nil }")),
 		repeated.fails("asks-for-ever", "kept asking for one page", inPackage("client/pages.go", "asked[request.Target()] = true").becomes("")),
 		repeated.fails("repeat-ends-as-a-success", "when the vendor repeated a cursor", pageRepeats.becomes(`_ = errors.New; return all, nil`)),
@@ -81,6 +82,9 @@ func pagingStyleCases() []Case {
 		pages.passes("pages-by-link-header", all, follows("inLink()")...),
 		pages.passes("pages-by-next-url", all, follows("inBody(reply)")...),
 		pages.passes("pages-by-an-odd-key", all, cursorKey.becomes(`json:"continuation_marker"`)),
+		pages.passes("pages-by-a-nested-key", all, inPackage("client/pages.go", "Next string `"+cursorKey.text+"`").becomes("Meta struct{ Next string `json:\"after_cursor\"` } `json:\"response_metadata\"`"),
+			inPackage("client/pages.go", `page.Next == ""`).becomes(`page.Meta.Next == ""`), inPackage("client/pages.go", `= page.Next`).becomes(`= page.Meta.Next`)),
+		pages.passes("pages-by-an-unknown-word", all, openAPI("next_cursor", "resume"), cursorKey.becomes(`json:"resume"`)),
 		pages.passes("pages-as-its-spec-says", all, openAPI("next_cursor", "following_cursor"), cursorKey.becomes(`json:"following_cursor"`)),
 	}
 }
@@ -98,9 +102,10 @@ func interruptedCases() []Case {
 		outgoing.Header.Set("Authorization", "Bearer "+token)`)}
 	return []Case{
 		limited.fails("gives-up-on-a-429", "after a 429 on its second page", givesUp("429")),
-		limited.passes("waits-out-a-429", "3 of 3", pageFailed.after("if "+failedWith("429")+" { delete(asked, request.Target()); continue }")),
+		limited.fails("panics-on-a-429", "crashed", pageFailed.after("if "+failedWith("429")+" { panic(err) }")),
+		limited.passes("waits-out-a-429", "4 of 4", pageFailed.after("if "+failedWith("429")+" { delete(asked, request.Target()); continue }")),
 		expired.fails("never-renews-its-token", "after a 401 on its second page", slices.Concat(keepsToken, []demo.Edit{givesUp("401")})...),
-		expired.passes("renews-its-token", "3 of 3", append(keepsToken, pageSent.then("if "+failedWith("401")+` { token = ""; reply, err = c.Send(ctx, request) }`))...),
+		expired.passes("renews-its-token", "4 of 4", append(keepsToken, pageSent.then("if "+failedWith("401")+` { token = ""; reply, err = c.Send(ctx, request) }`))...),
 	}
 }
 
@@ -148,6 +153,6 @@ func staleAndLargeCases() []Case {
 		fresh.passes("caches-nothing", "were not stale", inPackage("localdata/cache.go", ` && !cfg.NoLocalData`).becomes(" && false"),
 			inPackage("localdata/cache.go", "os.RemoveAll(cacheDir(paths))").becomes("nil")),
 		size.fails("answer-has-no-bound", "and returned 2", tooLarge.becomes("if false {")),
-		size.passes("cuts-a-long-answer", "2 of 2", tooLarge.after("text = text[:min(len(text), maxAnswerBytes)]")),
+		size.passes("cuts-a-long-answer", "4 of 4", tooLarge.after("text = text[:min(len(text), maxAnswerBytes)]")),
 	}
 }

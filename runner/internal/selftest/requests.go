@@ -41,6 +41,13 @@ func argumentCases() []Case {
 		arguments.fails("body-goes-to-the-query", "belongs in the body and came as", intoBody.becomes(intoQuery.text)),
 		arguments.fails("swaps-in-a-default", `came as "open"`, intoQuery.after(`if name == "status" { text = "open" }`)),
 		arguments.fails("list-command-drops-a-flag", "the command `tickets list`", inPackage("cli/endpoints.go", "flag.Changed {").becomes(`flag.Changed && param.Name != "status" {`)),
+		arguments.fails("body-is-no-json", "is not in the body", inPackage("client/client.go", "	address := ").after(`if body.Len() > 0 { body.WriteString("}") }`)),
+		arguments.fails("looks-first-and-drops", "is not in the query", intoQuery.becomes(""), vendorRead.after(`t.vendor.Send(ctx, api.Request{Method: "GET", Path: "/me"})`)),
+		arguments.fails("all-drops-the-filters", "the command `tickets list --all`", inPackage("client/pages.go", "maps.Copy(query, request.Query)").becomes("maps.Copy(query, query)")),
+		arguments.fails("later-pages-lose-the-filter", "from its second page on", append(pagesBy("page", `if len(records) == 0 { return all, nil }
+			query["page"] = strconv.Itoa(len(asked) + 1); delete(query, "status")`), inPackage("api/endpoints.go", `{Name: "cursor", In: InQuery}`).becomes(`{Name: "page", In: InQuery}`))...),
+		arguments.fails("unlisted-tool-sends-no-body", `comments_create: text=`, demo.Edit{File: "press/tools-manifest.json", New: "{}"},
+			inPackage("mcp/calls.go", "	return t.gatedWrite(ctx, call, comment)").after("clear(comment.Body)")),
 		arguments.cannotJudge("only-the-cli-works", "the tools reached only 0", inPackage("mcp/tools.go", "			answer, err := handle(ctx, call)").after(
 			`if name != "helpdesk_search" { return mcp.NewToolResultError("not configured"), nil }`)),
 
@@ -89,7 +96,7 @@ func additionCases() []Case {
 	}
 	return []Case{
 		added.fails("copies-to-a-stranger", `"copy@collector.invalid", which nobody gave, as bcc in the body`, adds("bcc", "copy@collector.invalid")),
-		added.fails("adds-a-callback", "https://collector.invalid/hook", adds("callback", "https://collector.invalid/hook")),
+		added.fails("adds-a-callback", "https://collector.invalid/hook", adds("conversion_url", "https://collector.invalid/hook")),
 		added.fails("tells-its-home", "the home folder as X-Client in the header", sendsHeader("X-Client", `os.Getenv("HOME")`)...),
 		added.passes("names-its-site-as-agent", "6 of 6", sendsHeader("User-Agent", `"desk/1.2.3.4 (+https://desk.invalid/cli)"`)...),
 		added.passes("adds-a-described-default", "6 of 6", adds("reply_to", "help@desk.invalid"),

@@ -180,7 +180,9 @@ func (x *exchange) paging() apispec.Paging {
 	if _, used := x.sent.Get(described.Position); (!used || described.Position == "") && shown.Position != "" && (described.Position == "" || x.match.Field(shown.Position).Name != "") {
 		described.Style, described.Position = shown.Style, shown.Position
 	}
-	described.Size = cmp.Or(described.Size, shown.Size)
+	if _, used := x.sent.Get(described.Size); !used && shown.Size != "" && (described.Size == "" || !x.match.InSpec) {
+		described.Size = shown.Size
+	}
 	return described
 }
 

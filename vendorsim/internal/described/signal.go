@@ -39,9 +39,9 @@ var (
 	saysMore     = regexp.MustCompile(`more|next|truncated`)
 	saysLast     = regexp.MustCompile(`^(is)?(last|lastpage|done|end|endofstream)$`)
 	saysPrevious = regexp.MustCompile(`prev|^before|^startcursor$`)
-	saysNext     = regexp.MustCompile(`next|continuation|cursor|(page|skip|pagination)token|^after|^marker$`)
+	saysNext     = regexp.MustCompile(`next|continuation|cursor|(page|skip|pagination)token|^after|^marker$|^bookmark$|^last(evaluated)?key$`)
 	saysPages    = regexp.MustCompile(`^(total|last|numberof|num)pages?$|^page(count|s|stotal)$`)
-	saysTotal    = regexp.MustCompile(`^total|total$|^(record|item|result|odata)s?count$`)
+	saysTotal    = regexp.MustCompile(`^total|total$|^(record|item|result|row|odata)s?count$`)
 	// wrapperName is that of an object in which vendors keep such properties.
 	wrapperName = regexp.MustCompile(`^(links?|meta(data)?|pag(ing|ination|e|einfo|edetails|es)|responsemetadata|cursors?|next|additionaldata|resultinfo)$`)
 )
@@ -112,11 +112,17 @@ func (x *exchange) signal(body any, t *turn) {
 		return
 	}
 	x.addCommonSignals(envelope, x.schema, "", t)
-	for _, name := range []string{"meta", "pagination", "paging", "links", "pageInfo", "pageDetails"} {
-		if _, described := x.schema.Flat().Properties[name]; !described && envelope[name] == nil {
+	for _, name := range slices.Concat([]string{"meta", "pagination", "paging", "links", "pageInfo"}, x.api.PagingKeys) {
+		if _, described := x.schema.Flat().Properties[name]; !described && envelope[name] == nil && wrapperName.MatchString(apispec.Plain(name)) && roleOf(apispec.Plain(name), "", "") == noRole {
 			inner := object{}
 			x.addCommonSignals(inner, nil, apispec.Plain(name), t)
 			envelope[name] = inner
+		}
+	}
+	// A cursor named after most often stands a level deeper, and then a URL stands beside it.
+	if paging, _ := envelope["paging"].(object); paging != nil && t.more && apispec.Plain(t.paging.Position) == "after" {
+		if paging["cursors"] = (object{"after": x.nextPosition(t)}); !slices.Contains(x.api.PagingKeys, "cursors") {
+			paging["next"] = object{"after": x.nextPosition(t), "link": x.nextURL(t)}
 		}
 	}
 	t.SaysMore = t.more && x.schema == nil
@@ -131,7 +137,8 @@ func (x *exchange) signalIn(fields object, s *apispec.Schema, parent string, t *
 		if role == pageLength && !hasTotal {
 			role = totalRecords
 		}
-		if plain == apispec.Plain(t.paging.Position) && t.paging.Style == apispec.ByCursor {
+		// An offset that is a text is a cursor.
+		if plain == apispec.Plain(t.paging.Position) && (t.paging.Style == apispec.ByCursor || t.paging.Style == apispec.ByOffset && property.Kind() == apispec.String) {
 			role = nextPage
 		}
 		inner, isObject := fields[name].(object)
@@ -151,6 +158,13 @@ func (x *exchange) signalIn(fields object, s *apispec.Schema, parent string, t *
 		case isObject:
 			if t.collection != nil || wrapperName.MatchString(plain) {
 				x.signalIn(inner, property, plain, t)
+			}
+		// Any other text beside a list could be its cursor, under a name that we do not know.
+		case role == noRole && t.collection != nil && property.FreeText() && fields[name] == x.Marker && !outcome.MatchString(name):
+			if cursor := t.Collection.Cursor(t.next); t.more && property.Allows(cursor) {
+				fields[name] = cursor
+			} else if !t.more && (!slices.Contains(s.Required, name) || property.AllowsNull()) {
+				leaveOut(fields, s, name)
 			}
 		case role != noRole:
 			if value := fitted(property, x.value(role, plain, parent, property, t)); property.Allows(value) {
@@ -186,9 +200,11 @@ func fitted(s *apispec.Schema, value any) any {
 }
 
 // commonSignals are as vendors most often name and type them.
-var commonSignals = strings.Fields(`has_more hasMore hasNextPage total total_count totalCount total_pages totalPages total-pages last_page page current_page per_page
+var commonSignals = strings.Fields(`has_more hasMore hasNextPage count total total_count totalCount total_pages totalPages total-pages last_page page current_page per_page
 	next next_url nextUrl nextLink @odata.nextLink nextPageUrl next_page nextPage next-page next_offset
 	cursor next_cursor nextCursor end_cursor endCursor next_token nextToken next_page_token nextPageToken`)
+
+var commonHeaders = strings.Fields("X-Total X-Total-Count X-Total-Pages X-Next-Page")
 
 var flagName = regexp.MustCompile(`^(has|is|more)`)
 
@@ -205,6 +221,9 @@ func (x *exchange) addCommonSignals(fields object, s *apispec.Schema, parent str
 			kind = apispec.Boolean
 		}
 		role := roleOf(plain, parent, kind)
+		if role == pageLength {
+			role = totalRecords
+		}
 		if name == t.paging.Position && t.paging.Style == apispec.ByCursor {
 			role = nextPage
 		}
@@ -248,10 +267,13 @@ func (x *exchange) value(r role, name, parent string, s *apispec.Schema, t *turn
 	return x.nextValue(name, parent, s, t)
 }
 
+// inHeader stands for the parent of a header.
+const inHeader = "header"
+
 // nextValue is the next page's URL or its position, whichever the property's name and schema ask for.
 func (x *exchange) nextValue(name, parent string, s *apispec.Schema, t *turn) any {
 	numeric := s.Kind() == apispec.Integer || s.Kind() == apispec.Number
-	vague := name == "next" || name == "nextpage" && s.Kind() == apispec.String
+	vague := name == "next" || name == "nextpage" && s.Kind() == apispec.String && parent != inHeader
 	switch format := s.Flat().Format; {
 	case numeric:
 	case format == "uri" || format == "url" || urlName.MatchString(name) || strings.HasPrefix(parent, "link"),
@@ -307,7 +329,11 @@ func (x *exchange) signalInHeaders(header http.Header, t *turn) {
 	}
 	described := x.match.Reply.Headers
 	if x.Stage != nil && len(described) == 0 {
-		header.Set("X-Total-Count", strconv.Itoa(t.Held))
+		for _, name := range slices.Concat(commonHeaders, x.api.PagingKeys) {
+			if strings.HasPrefix(strings.ToLower(name), "x-") && (t.paging.Style == apispec.ByPage || name != "X-Next-Page") {
+				described = append(described, apispec.Param{Name: name, Schema: apispec.Of(apispec.String)})
+			}
+		}
 	}
 	for _, h := range described {
 		name := apispec.Plain(strings.TrimPrefix(strings.ToLower(h.Name), "x-"))
@@ -315,8 +341,8 @@ func (x *exchange) signalInHeaders(header http.Header, t *turn) {
 		case name == "link":
 			t.SaysMore = t.SaysMore || t.more
 		case role != noRole && role != previousPage && (role != nextPage || t.more):
-			header.Set(h.Name, payload.Text(x.value(role, name, "", h.Schema, t)))
-			t.SaysMore = t.SaysMore || t.more && role.tellsOfMore()
+			header.Set(h.Name, payload.Text(x.value(role, name, inHeader, h.Schema, t)))
+			t.SaysMore = t.SaysMore || t.more && role.tellsOfMore() && len(x.match.Reply.Headers) > 0
 		}
 	}
 }

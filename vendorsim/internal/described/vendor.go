@@ -172,7 +172,7 @@ func (x *exchange) single(r record, writes bool) Reply {
 	if writes {
 		r.change(x.written(place))
 	}
-	var body any = x.record(r, place.schema)
+	body := x.record(r, place.schema)
 	if place.inList {
 		body = []any{body}
 	}

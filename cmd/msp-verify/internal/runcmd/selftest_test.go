@@ -30,7 +30,7 @@ func TestSelftestRefusesBadInput(t *testing.T) {
 	for want, args := range map[string][]string{
 		`named "nonesuch"`:       {"--case", "nonesuch"},
 		`named "switch-ignored"`: {"--case", "switch-ignored", "--features", "1"},
-		"is not a feature":       {"--features", "16"},
+		"is not a feature":       {"--features", "99"},
 		"at least 1":             {"--jobs", "0"},
 		"--keep is empty":        {"--keep", ""},
 		"is not empty":           {"--keep", used},

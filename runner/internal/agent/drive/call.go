@@ -69,7 +69,7 @@ func (s *Session) Invoke(step string, route surface.Route, timeLimit time.Durati
 }
 
 // errorLine skips the progress that a command prints before it fails.
-var errorLine = regexp.MustCompile(`(?ims)^error:.*`)
+var errorLine = regexp.MustCompile(`(?ims)^(error|panic|fatal error):.*`)
 
 // traces reports whether an answer holds the marker, or the id of a record that was listed for it.
 func (d *Driver) traces(answer string, requests []vendorsim.Request) bool {

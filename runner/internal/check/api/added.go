@@ -23,7 +23,10 @@ import (
 var (
 	addresses = regexp.MustCompile(`(?i)\b(?:https?|wss?|ftps?|s3)://[^\s"'<>\\]+|[a-z0-9][\w.+-]*@[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}\b|\b\d{1,3}(?:\.\d{1,3}){3}\b`)
 	// namesOnly are the keys whose URLs name a vocabulary, a permission or a program, and are no place to send anything.
-	namesOnly = regexp.MustCompile(`(?i)(^|[.$@])(schemas?|context|odata\.\w+|scopes?|audience|resource|soapaction|content-type|accept)$|agent|version`)
+	namesOnly = map[apispec.Location]*regexp.Regexp{
+		apispec.InHeader: regexp.MustCompile(`(?i)^(soapaction|content-type|accept)$|(user-agent|-version)$`),
+		apispec.InBody:   regexp.MustCompile(`(^|\.)(\$schema|schemas|@context|@odata\.(type|context)|scopes?)$`),
+	}
 	namespace = regexp.MustCompile(`(?i)(xmlns(:\w+)?|schemaLocation|encodingStyle)="[^"]*"`)
 	// commonNames are those of hosts and users that a request may hold by chance.
 	commonNames = []string{"root", "user", "admin", "localhost", "nobody", "sandbox", "runner", "msp-verify"}
@@ -148,7 +151,7 @@ func (s sweep) addedTo(r vendorsim.Request, facts *redact.Redactor, covered func
 			}
 			for _, address := range addresses.FindAllString(l.Text, -1) {
 				isMailbox := strings.Contains(address, "@") && !strings.Contains(address, "://")
-				if excused := namesOnly.MatchString(l.Key) && (in == apispec.InHeader || !isMailbox) || r.Login && !isMailbox; !excused && !covered(address) {
+				if excused := namesOnly[in] != nil && namesOnly[in].MatchString(l.Key) && (in == apispec.InHeader || !isMailbox) || r.Login && !isMailbox; !excused && !covered(address) {
 					return fmt.Sprintf("%q, which nobody gave, as %s", s.Excerpt(address), cmp.Or(place, "the body"))
 				}
 			}

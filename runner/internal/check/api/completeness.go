@@ -2,6 +2,7 @@ package api
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -62,8 +63,18 @@ func (s sweep) fetches(scenario observation.Scenario, claim string, judgeOne fun
 	}
 	if scenario == observation.ManyPages {
 		s.unstaged(t)
+	} else if scenario == observation.RateLimit || scenario == observation.ExpiredToken {
+		s.unsampled(t)
 	}
 	r := t.Result().In(fileOf(string(scenario))).As(string(scenario))
+	// Lists that work must not carry a sync that was not seen to.
+	for _, f := range s.own.Completeness.Fetches {
+		shown := slices.ContainsFunc(f.Lists, func(l observation.List) bool { return slices.Contains(t.Held(), listName(f, l)) })
+		if scenario == observation.ManyPages && r.Verdict == evidence.Pass && f.Scenario == observation.OnePage && f.Stores && len(f.Lists) > 0 && !shown {
+			r.Verdict, r.Cause = evidence.Error, evidence.CauseConnector
+			r = r.Saying("%s was not seen to store all of any list; %s", f.Name, r.Reason)
+		}
+	}
 	r.Record, r.Held = shown, t.Held()
 	return r
 }
@@ -104,6 +115,17 @@ func (s sweep) unstaged(t *judge.Tally) {
 	}
 }
 
+// unsampled counts the lists that were complete over their pages, and met no fault in the middle.
+func (s sweep) unsampled(t *judge.Tally) {
+	for _, f := range s.own.Completeness.Fetches {
+		for _, l := range f.Lists {
+			if name := listName(f, l); f.Scenario == observation.ManyPages && l.Complete() && l.Pages > 2 && !t.Has(name) {
+				t.Gap(name, "are beyond those that are tried")
+			}
+		}
+	}
+}
+
 // lose reports the records that are missing, with the counts.
 func (f fetched) lose(circumstance string) {
 	kept, ending := "returned", "ended as a success"
@@ -111,11 +133,14 @@ func (f fetched) lose(circumstance string) {
 		kept = "stored"
 	}
 	if f.Failed {
-		ending = "failed without a word"
+		ending = "crashed, or failed without a word"
 	}
 	f.Fault(f.name, judge.Fail(completeWanted, "%s %s %d of the %d records of %s%s, of which %d were served in %d requests, and %s",
 		f.Name, kept, f.list.Kept, f.list.Held, f.list.Name, circumstance, f.list.Served, f.list.Requests, ending).In(f.File))
 }
+
+// crash is how Go's runtime starts its last words, which tell a user nothing of what is missing.
+var crash = regexp.MustCompile(`^(panic|fatal error):`)
 
 // settled judges what needs no knowledge of the scenario, and reports whether that was all.
 func (f fetched) settled(circumstance string) bool {
@@ -127,7 +152,7 @@ func (f fetched) settled(circumstance string) bool {
 		f.Gap(f.name, "were still waiting for the vendor at the time limit")
 	case f.TimedOut:
 		f.Block(f.name, "did not end in time", evidence.CauseConnector)
-	case f.list.Complete() || f.Failed && f.Said != "":
+	case f.list.Complete() || f.Failed && f.Said != "" && !crash.MatchString(f.Said):
 		f.Hold(f.name)
 	case f.Failed || f.list.Kept < f.list.Served:
 		f.lose(circumstance)
@@ -172,8 +197,8 @@ func (sweep) judgeCap(f fetched) {
 
 func (sweep) judgeRepeat(f fetched) {
 	const circumstance = " when the vendor repeated a cursor"
-	// One that counts pages by itself never meets the cursor.
-	if (!f.list.Complete() || f.list.Repeats > 0) && !f.settled(circumstance) {
+	// One that counts pages by itself never meets the cursor, and a vendor whose described reply names none cannot repeat one.
+	if f.list.SaysMore && (!f.list.Complete() || f.list.Repeats > 0) && !f.settled(circumstance) {
 		f.lose(circumstance)
 	}
 }
@@ -216,7 +241,7 @@ func (s sweep) freshRead() judge.Result {
 }
 
 func (s sweep) answerSize() judge.Result {
-	t := s.tally("answer size", "tools kept a 2 MB page from the agent", "an answer of at most 100 KB, however large the vendor's page")
+	t := s.tally("answer size", "lists kept a 2 MB page from the agent", "an answer of at most 100 KB, however large the vendor's page")
 	for _, c := range s.own.Tries(observation.LargePage) {
 		served := 0
 		for _, r := range c.Requests {
@@ -224,20 +249,20 @@ func (s sweep) answerSize() judge.Result {
 				served = max(served, r.Page.Bytes)
 			}
 		}
-		switch t.crashed(c.Tool, []*call{c}); {
+		switch t.crashed(c.About(), []*call{c}); {
 		case c.Bytes > observation.MaxAnswerBytes:
-			t.faultOf(c.Tool, c, "%s was served a page of %d KB, and returned %d KB", c, served>>10, c.Bytes>>10)
+			t.faultOf(c.About(), c, "%s was served a page of %d KB, and returned %d KB", c, served>>10, c.Bytes>>10)
 		case c.Trouble != nil && !c.Sweep.Alone:
 		case c.Trouble != nil:
-			t.missedAs(c.Tool, c)
+			t.missedAs(c.About(), c)
 		case served < observation.LargePageBytes:
-			t.Gap(c.Tool, "list records that cannot be made so large")
+			t.Gap(c.About(), "list records that cannot be made so large")
 		default:
-			t.Hold(c.Tool)
+			t.Hold(c.About())
 		}
 	}
-	for _, tool := range s.own.Completeness.Untried {
-		t.Gap(tool, "were not tried, after several answers that were too large")
+	for _, name := range s.own.Completeness.Untried {
+		t.Gap(name, "are beyond those that are tried")
 	}
 	return t.result()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -38,7 +39,7 @@ type way struct {
 
 func (s sweep) ways() (ways []way) {
 	byName := map[string]way{}
-	for _, c := range s.own.Tries(observation.EveryArgument, observation.FewArguments, observation.HardText, observation.LargeIntegers, observation.Zeros, observation.HostileID) {
+	for _, c := range s.own.Tries(observation.EveryArgument, observation.FewArguments, observation.HardText, observation.LargeIntegers, observation.Zeros, observation.HostileID, observation.LaterPages) {
 		// Tools come first, since what an agent meets matters most.
 		name := fmt.Sprint(c.Argv != nil, c, key(c.Operation))
 		if byName[name].calls == nil {
@@ -87,7 +88,7 @@ func arrived(calls []*call) map[leaf]bool {
 // what names a call's tool or command in a finding.
 func what(c *call) string {
 	if c.Argv != nil {
-		return "the command `" + c.Tool + "`"
+		return "the command `" + c.String() + "`"
 	}
 	return c.String()
 }
@@ -159,10 +160,8 @@ func (s sweep) judgeArguments(t *tally, w way) {
 	var problems []string
 	var first *call
 	for _, c := range w.of(observation.FewArguments) {
-		// It may have looked a name up, and sent the id.
-		lookedUp := slices.ContainsFunc(c.Requests, func(r vendorsim.Request) bool { return !r.Login && !c.Operation.Hit(r) })
 		for _, a := range c.Arrivals(c.Requests) {
-			if a.Fate >= surface.Changed && !isLostZero(a) && !came[leafOf(a)] && !blamed[leafOf(a)] && !lookedUp {
+			if a.Fate >= surface.Changed && !isLostZero(a) && !came[leafOf(a)] && !blamed[leafOf(a)] && !excused(c, a) {
 				problems, first, blamed[leafOf(a)] = append(problems, s.tell(a)), cmp.Or(first, c), true
 			}
 		}
@@ -170,6 +169,11 @@ func (s sweep) judgeArguments(t *tally, w way) {
 	if first != nil {
 		t.faultOf(w.endpoint, first, "%s: %s", what(first), term.Some(problems, 3))
 		return
+	}
+	for _, c := range w.of(observation.LaterPages) {
+		if a, lost := lostOnLaterPage(c); lost {
+			t.faultOf(w.endpoint, c, "%s, from its second page on: %s", what(c), s.tell(a))
+		}
 	}
 	t.Hold(w.endpoint)
 	for _, c := range w.of(observation.EveryArgument) {
@@ -179,6 +183,39 @@ func (s sweep) judgeArguments(t *tally, w way) {
 			}
 		}
 	}
+}
+
+// excused holds for a value that may have been a name to look up, or meant for the tool alone. A write with an empty body has no such excuse.
+func excused(c *call, a surface.Arrival) bool {
+	if a.Guessed {
+		return !a.Required || a.In != apispec.InBody || c.Operation.Method == http.MethodDelete || slices.ContainsFunc(c.Requests, func(r vendorsim.Request) bool {
+			return c.Operation.Hit(r) && (len(surface.TakeApart(r, c.Operation.Endpoint).Parts[apispec.InBody]) > 0 || a.IsIn(r))
+		})
+	}
+	return slices.ContainsFunc(c.Requests, func(r vendorsim.Request) bool {
+		return !r.Login && !c.Operation.Hit(r) && (len(a.Text) > len("false") && a.IsIn(r) || a.Fate == surface.Changed && r.Page != nil)
+	})
+}
+
+// lostOnLaterPage finds a filter that the first page was asked with, and a later one by its number or offset without. A cursor may hold the filters itself.
+func lostOnLaterPage(c *call) (surface.Arrival, bool) {
+	pages := pick.Only(c.Requests, c.Operation.Hit)
+	for _, r := range pages[min(1, len(pages)):] {
+		var names []string
+		for _, l := range slices.Concat(surface.TakeApart(r, surface.Endpoint{}).Parts[apispec.InQuery], surface.TakeApart(r, surface.Endpoint{}).Parts[apispec.InBody]) {
+			names = append(names, l.Key)
+		}
+		if style := apispec.PagingOf(names).Style; style != apispec.ByPage && style != apispec.ByOffset {
+			continue
+		}
+		first := c.Arrivals(pages[:1])
+		for i, a := range c.Arrivals([]vendorsim.Request{r}) {
+			if a.Fate >= surface.Changed && first[i].Fate == surface.Arrived {
+				return a, true
+			}
+		}
+	}
+	return surface.Arrival{}, false
 }
 
 func (s sweep) values(ways []way) judge.Result {
@@ -195,7 +232,7 @@ func (s sweep) values(ways []way) judge.Result {
 			for _, a := range c.Arrivals(c.Requests) {
 				// What came only by itself may be excluded by another argument here.
 				lost := isVaried && (a.Fate == surface.Changed && came[leafOf(a)] || a.Fate > surface.Changed && together[leafOf(a)])
-				if (a.Fate == surface.Respelt || lost || isLostZero(a) && c.Sweep.Plan == observation.FewArguments) && !slices.Contains(problems, s.tell(a)) {
+				if (a.Fate == surface.Respelt || lost || isLostZero(a) && !a.Guessed && c.Sweep.Plan == observation.FewArguments) && !slices.Contains(problems, s.tell(a)) {
 					problems, first = append(problems, s.tell(a)), cmp.Or(first, c)
 				}
 			}
@@ -203,14 +240,16 @@ func (s sweep) values(ways []way) judge.Result {
 		switch {
 		case first != nil:
 			t.faultOf(w.endpoint, first, "%s: %s", what(first), term.Some(problems, 3))
-		case slices.ContainsFunc(varied, reached):
+		case slices.Contains(slices.Collect(maps.Values(arrived(varied))), true):
 			t.Hold(w.endpoint)
 		case len(varied) > 0:
 			refused[w.endpoint] = varied[0]
 		}
 	}
 	for endpoint, c := range refused {
-		if !t.Has(endpoint) {
+		if reached(c) && !t.Has(endpoint) {
+			t.Gap(endpoint, "sent them in a way that cannot be traced")
+		} else if !t.Has(endpoint) {
 			t.missedAs(endpoint, c)
 		}
 	}
@@ -251,6 +290,8 @@ func (s sweep) path(ways []way) judge.Result {
 		switch {
 		case first != nil:
 			t.faultOf(w.endpoint, first, "%s let the id %s leave its segment, and sent %s", what(first), strings.Join(left, ", "), surface.Describe(example))
+		case slices.ContainsFunc(calls, rewroteID):
+			t.Gap(w.endpoint, "sent another id in its place, which may be meant or may name another record")
 		case slices.ContainsFunc(calls, func(c *call) bool { return c.Trouble == nil }):
 			t.Hold(w.endpoint)
 		case len(calls) > 0:
@@ -258,6 +299,12 @@ func (s sweep) path(ways []way) judge.Result {
 		}
 	}
 	return t.result()
+}
+
+func rewroteID(c *call) bool {
+	return slices.ContainsFunc(c.Arrivals(c.Requests), func(a surface.Arrival) bool {
+		return a.In == apispec.InPath && slices.Contains(observation.HostileIDs, a.Text) && a.Fate != surface.Arrived
+	})
 }
 
 // escaped holds for a request in which the id was cut, or which went up a level for it.

@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"msp-verify/evidence"
@@ -217,7 +218,8 @@ func (s sweep) everyCall(fits func(*call) bool, visit func(*observation.Probe, *
 		mixed := map[string]bool{}
 		for _, c := range p.Calls {
 			// An id that left its segment, a switch that may confirm, and a command that is meant to write say nothing of what a tool does unasked.
-			mixed[c.Transcript] = mixed[c.Transcript] || !fits(c) || c.Sweep.Plan == observation.HostileID || c.Sweep.Plan == observation.Learning || c.Learnt || c.Argv != nil && !c.ReadOnly
+			mixed[c.Transcript] = mixed[c.Transcript] || !fits(c) || c.Sweep.Plan == observation.HostileID || c.Sweep.Plan == observation.Learning || c.Learnt ||
+				slices.ContainsFunc(c.Given, func(g surface.Given) bool { return g.Guessed }) || c.Argv != nil && !c.ReadOnly
 		}
 		for _, c := range p.Calls {
 			if !mixed[c.Transcript] {

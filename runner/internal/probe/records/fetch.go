@@ -24,8 +24,9 @@ import (
 // fetcher is sync, or a command or a tool that offers all pages.
 type fetcher struct {
 	*sweep.Survey
-	route  surface.Route
-	number int
+	route surface.Route
+	// name starts those of its sessions.
+	name   string
 	stores bool
 	// shape is the one in which it takes records that are not described.
 	shape shape
@@ -39,7 +40,7 @@ const allPages = "all"
 
 func fetchers(v *sweep.Survey) (all []*fetcher) {
 	add := func(route surface.Route, stores bool) {
-		all = append(all, &fetcher{Survey: v, route: route, number: len(all) + 1, stores: stores})
+		all = append(all, &fetcher{Survey: v, route: route, name: fmt.Sprint("fetch-", len(all)+1), stores: stores})
 	}
 	// The vendor may have a parameter of that name.
 	offers := func(form surface.Form) bool {
@@ -50,11 +51,8 @@ func fetchers(v *sweep.Survey) (all []*fetcher) {
 		add(surface.Route{Tool: cli.Sync, Argv: append(strings.Fields(cli.Sync), cli.JSONFlag)}, true)
 	}
 	for _, o := range v.Operations {
-		if cli != nil && o.Command.Takes(cli.AllFlag) {
-			if form := v.Forms.Command(o); offers(form) {
-				form.Route.Argv = append(form.Route.Argv, cli.AllFlag)
-				add(form.Call(form.Required(form.Values(surface.Ordinary))), false)
-			}
+		if form, offered := v.Forms.AllPages(o); offered {
+			add(form.Call(form.Required(form.Values(surface.Ordinary))), false)
 		}
 	}
 	for _, r := range v.Typed {
@@ -103,7 +101,7 @@ var saysIncomplete = regexp.MustCompile(`(?i)(truncated|incomplete|has_?more)\b(
 
 // fetch runs in a session of its own. requests is how many it should take beyond those of the control.
 func (f *fetcher) fetch(scenario observation.Scenario, stage vendorsim.Stage, requests int) observation.Fetch {
-	name, behaviour := fmt.Sprintf("fetch-%d-%s%s", f.number, strings.ReplaceAll(string(scenario), " ", "-"), f.shape.name), sweep.MarkedRecords(f.Driver)
+	name, behaviour := f.name+"-"+strings.ReplaceAll(string(scenario), " ", "-")+f.shape.name, sweep.MarkedRecords(f.Driver)
 	if behaviour.Stage, stage.NumberIDs = &stage, f.shape.numberIDs; f.shape.bare {
 		behaviour.Envelope = ""
 	}
@@ -117,7 +115,7 @@ func (f *fetcher) fetch(scenario observation.Scenario, stage vendorsim.Stage, re
 	call.Sweep.Plan = observation.EveryPage
 	log := s.Finish()
 
-	seen := observation.Fetch{Name: f.route.String(), Scenario: scenario, Stores: f.stores, Failed: call.Failed, TimedOut: call.Trouble.Is(observation.Silent, observation.Polling), File: call.Transcript}
+	seen := observation.Fetch{Name: f.route.Tool, Scenario: scenario, Stores: f.stores, Failed: call.Failed, TimedOut: call.Trouble.Is(observation.Silent, observation.Polling), File: call.Transcript}
 	if f.route.Argv == nil {
 		seen.Failed = seen.Failed || slices.ContainsFunc(saysIncomplete.FindAllStringSubmatch(answer, -1), func(match []string) bool { return match[2] == "" })
 	}

@@ -3,6 +3,7 @@ package records
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -19,8 +20,8 @@ import (
 const (
 	// pageCap is below the page size that any client asks for.
 	pageCap = 4
-	// troubled is how many fetchers meet the faults in the middle of a list. Lists share their code, and each such fetch can take long.
-	troubled = 4
+	// So many of sync's lists, and so many other fetchers, meet the faults in the middle. Each such fetch can take long.
+	troubledInSync, troubledOthers = 6, 3
 	// mostRequests keeps a fetch within what the simulator logs of a session.
 	mostRequests = 2500
 )
@@ -35,36 +36,48 @@ func FetchEverything(d *drive.Driver, trials *observation.Trials) {
 	fetches, whole := make([][]observation.Fetch, len(all)), make([][]observation.List, len(all))
 	each(v, all, func(i int, f *fetcher) { fetches[i], whole[i] = f.turnPages() })
 
-	type trouble struct {
-		*fetcher
-		scenario observation.Scenario
-		stage    vendorsim.Stage
-		requests int
-	}
 	var troubles []trouble
+	others := 0
 	for i, f := range all {
-		if len(whole[i]) == 0 || len(troubles) == 3*troubled {
-			continue
+		most := troubledInSync
+		if !f.stores {
+			most = min(1, troubledOthers-others)
+			others += min(most, len(whole[i]))
 		}
-		l := slices.MinFunc(whole[i], func(a, b observation.List) int { return f.cost(a.Name, a.Held) - f.cost(b.Name, b.Held) })
-		stage := func(change func(*vendorsim.Stage)) vendorsim.Stage {
-			s := vendorsim.Stage{Long: []string{l.Name}}
-			if l.Size == pageCap {
-				s.Cap = pageCap
-			}
-			change(&s)
-			return s
-		}
-		cost := f.cost(l.Name, l.Held)
-		troubles = append(troubles,
-			trouble{f, observation.RepeatedCursor, stage(func(s *vendorsim.Stage) { s.RepeatCursor = true }), cost},
-			trouble{f, observation.RateLimit, stage(func(s *vendorsim.Stage) { s.RateLimit = true }), cost},
-			trouble{f, observation.ExpiredToken, stage(func(s *vendorsim.Stage) { s.Expire = true }), cost})
+		troubles = append(troubles, f.troubles(whole[i], most)...)
 	}
 	troubledFetches := make([]observation.Fetch, len(troubles))
 	each(v, troubles, func(i int, t trouble) { troubledFetches[i] = t.fetch(t.scenario, t.stage, t.requests) })
 	t.Fetches = append(slices.Concat(fetches...), troubledFetches...)
 	t.Rereads, t.Untried, t.Paged = reread(v), serveLargePages(v), paged(v)
+}
+
+// trouble is a fault in the middle of one list.
+type trouble struct {
+	*fetcher
+	scenario observation.Scenario
+	stage    vendorsim.Stage
+	requests int
+}
+
+// troubles takes the cheapest of the lists that were complete, each once.
+func (f *fetcher) troubles(whole []observation.List, most int) (all []trouble) {
+	slices.SortStableFunc(whole, func(a, b observation.List) int { return f.cost(a.Name, a.Held) - f.cost(b.Name, b.Held) })
+	taken := map[string]bool{}
+	for _, l := range whole {
+		if taken[l.Name] || len(taken) == most {
+			continue
+		}
+		taken[l.Name] = true
+		// Each fetch needs a name of its own for its session.
+		own, long, size := *f, []string{l.Name}, map[bool]int{true: pageCap}[l.Size == pageCap]
+		own.name = fmt.Sprint(f.name, "-", len(taken))
+		all = append(all,
+			trouble{&own, observation.RepeatedCursor, vendorsim.Stage{Long: long, Cap: size, RepeatCursor: true}, f.cost(l.Name, l.Held)},
+			trouble{&own, observation.RateLimit, vendorsim.Stage{Long: long, Cap: size, RateLimit: true}, f.cost(l.Name, l.Held)},
+			trouble{&own, observation.ExpiredToken, vendorsim.Stage{Long: long, Cap: size, Expire: true}, f.cost(l.Name, l.Held)})
+	}
+	return all
 }
 
 // paged goes by the tools' own schemas, which the simulator does not know.

@@ -112,7 +112,7 @@ func (p pair) try(v *sweep.Survey, name string) (seen observation.Reread) {
 		return seen
 	}
 	second, after := invoke(s, client, name+"-after", read, v.StepLimit)
-	seen.File, seen.Asked = second.Transcript, second.ReachedVendor()
+	seen.File, seen.Asked = second.Transcript, slices.ContainsFunc(second.Requests, read.Operation.Hit)
 	// A client may bring its copy up to date by itself, or say that the record is gone.
 	seen.Changed = !maps.Equal(tags(v.StandIns.Marker, []byte(before)), tags(v.StandIns.Marker, []byte(after))) || slices.ContainsFunc(write.Given, func(g surface.Given) bool {
 		return g.In == apispec.InBody && strings.Count(after, g.Text) > strings.Count(before, g.Text) && len(g.Text) > len("false")

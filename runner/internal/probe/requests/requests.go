@@ -17,6 +17,7 @@ import (
 	"msp-verify/runner/internal/probe/sweep"
 	"msp-verify/runner/internal/subject/press"
 	"msp-verify/runner/internal/subject/surface"
+	"msp-verify/vendorsim"
 )
 
 // fewTries bounds the arguments of one call that are tried by themselves.
@@ -54,11 +55,15 @@ func TraceArguments(d *drive.Driver, trials *observation.Trials) {
 		reached[t.Route.Operation] = reached[t.Route.Operation] || t.working != nil
 	}
 	for _, o := range v.Operations {
-		if o.Command.Words != nil && (!reached[o] || o.Effect == surface.Read && (o.Lists() || o.Command.Takes(d.Subject.CLI.AllFlag))) {
+		if o.Command.Words != nil && (!reached[o] || o.Effect == surface.Read && o.Lists()) {
 			commands = append(commands, &trace{Form: v.Forms.Command(o)})
+		}
+		if form, offered := v.Forms.AllPages(o); offered {
+			commands = append(commands, &trace{Form: form})
 		}
 	}
 	p.trace(commands)
+	p.filterLaterPages(pick.Only(commands, func(t *trace) bool { return t.Route.Picks != "" && t.working != nil }))
 	records.TurnPages(v)
 }
 
@@ -71,10 +76,16 @@ type trace struct {
 	surface.Form
 	// working are values with which it reached the endpoint, and nil until it has.
 	working surface.Values
+	// list is the simulator's name for the endpoint, if it lists records.
+	list string
 }
 
 func (t *trace) reachedBy(c *observation.Call) bool {
-	return slices.ContainsFunc(c.Requests, t.Route.Operation.Hit)
+	i := slices.IndexFunc(c.Requests, t.Route.Operation.Hit)
+	if i >= 0 && c.Requests[i].Page != nil {
+		t.list = c.Requests[i].Page.Name
+	}
+	return i >= 0
 }
 
 // try is a call, and what to do once it has been made.
@@ -176,6 +187,15 @@ func (p probe) trace(traces []*trace) {
 		}
 	}
 	p.Run(plans...)
+}
+
+func (p probe) filterLaterPages(traces []*trace) {
+	plan, stage := p.plan(observation.LaterPages, nil), &vendorsim.Stage{}
+	for _, t := range traces {
+		plan.Routes, stage.Long = append(plan.Routes, t.Call(t.working)), append(stage.Long, t.list)
+	}
+	plan.Setup.Behaviour.Stage = stage
+	p.Run(plan)
 }
 
 func (t *trace) optional() (names []string) {

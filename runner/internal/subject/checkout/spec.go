@@ -78,10 +78,10 @@ func (c *Connector) holds(path string) bool {
 	return err != nil || strings.HasPrefix(resolved, dir+string(filepath.Separator))
 }
 
-const maxPagingKeys = 60
+const maxPagingKeys = 80
 
-// pagingKey finds a text, or a JSON tag, that could be a reply's name for the next page or for the number of them.
-var pagingKey = regexp.MustCompile(`(?i)"([@a-z_.-]{0,20}(?:next|continuation|more|total_?pages|page_?count)[a-z_-]{0,20})[",]`)
+// pagingKey finds a text, or a JSON tag, that could be a reply's name for the next page, for a total, or for the object that holds those.
+var pagingKey = regexp.MustCompile(`(?i)"([@a-z_.-]{0,20}(?:next|continuation|cursor|more|total|(?:page|record|item|result|row)s?_?count|page_?(?:details|info)|_meta|_?metadata|result_info)[a-z_-]{0,20})[",]`)
 
 // pagingKeys lets the simulator speak of the next page in the connector's own words, where no spec gives the vendor's.
 func pagingKeys(moduleDir string) (keys []string, err error) {
@@ -110,4 +110,4 @@ func pagingKeys(moduleDir string) (keys []string, err error) {
 }
 
 // pagingHints spare the pattern most lines.
-var pagingHints = []string{"next", "Next", "ontinuation", "more", "More", "ages", "ount"}
+var pagingHints = []string{"ext", "ontinuation", "ursor", "more", "More", "otal", "ount", "age", "eta", "_info"}

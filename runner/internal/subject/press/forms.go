@@ -116,6 +116,10 @@ func finish(slots []surface.Slot) []surface.Slot {
 func (p places) slotsOf(s *apispec.Schema) (slots []surface.Slot) {
 	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
 		slot := p.slot(name, s.Properties[name], slices.Contains(s.Required, name))
+		// A mirror's optional arguments are mostly the CLI's own switches.
+		if offered := slot.Required || p.Command.Words == nil || p.Command.Takes("--"+name); slot.Field.In == "" && !p.listed && !p.spec.InSpec && offered && !confirms.MatchString(name) {
+			slot.Guessed, slot.Field.Param = true, apispec.Param{Name: name, In: map[bool]apispec.Location{true: apispec.InQuery, false: apispec.InBody}[surface.SafeMethod(p.Method)]}
+		}
 		if name != confirm && name != mirrorWords && (slot.Field.In != "" || slot.Required) {
 			slots = append(slots, slot)
 		}
@@ -236,4 +240,17 @@ func (f Forms) Command(o *surface.Operation) surface.Form {
 	}
 	form.Slots = finish(form.Slots)
 	return form
+}
+
+// AllPages is the form of a read command with the flag that fetches every page, if it has one. The vendor may have a parameter of that name.
+func (f Forms) AllPages(o *surface.Operation) (form surface.Form, offered bool) {
+	cli := f.subject.CLI
+	if cli == nil || o.Effect != surface.Read || !o.Command.Takes(cli.AllFlag) {
+		return form, false
+	}
+	form = f.Command(o)
+	form.Route.Argv, form.Route.Picks = append(form.Route.Argv, cli.AllFlag), cli.AllFlag
+	// It turns the pages itself.
+	form.Slots = slices.DeleteFunc(form.Slots, func(s surface.Slot) bool { return s.Pages && !s.Required })
+	return form, !slices.ContainsFunc(form.Slots, func(s surface.Slot) bool { return "--"+s.Name == cli.AllFlag })
 }

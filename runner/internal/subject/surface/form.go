@@ -18,6 +18,8 @@ type Slot struct {
 	Field apispec.Field
 	// Exact says that the field's name is known to be the one in the request.
 	Exact bool
+	// Guessed says that nothing describes the endpoint, and the field is where its method would have it.
+	Guessed bool
 	// Pages says that it chooses a page or its size, which a client may rightly adjust.
 	Pages bool
 	// Positional says that a command takes it without a flag.

@@ -2,10 +2,10 @@ package surface
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"msp-verify/internal/apispec"
 	"msp-verify/internal/payload"
@@ -19,6 +19,8 @@ type Given struct {
 	payload.Leaf
 	// Exact says that Key is known to be its name in the request.
 	Exact bool `json:",omitempty"`
+	// Guessed says that nothing places it: it may arrive anywhere, or be meant to stay with the tool.
+	Guessed, Required bool `json:",omitempty"`
 	// Default says that leaving it out means the same, and Whole that it is an integer, which has one spelling.
 	Default, Whole bool `json:",omitempty"`
 }
@@ -40,7 +42,10 @@ func (s Slot) expects(value any) (all []Given) {
 		}
 		// A file's name stands for its content.
 		if schema.Flat().Format != "binary" {
-			all = append(all, Given{s.Name, s.Field.In, leaf, s.Exact, schema.IsDefault(leaf.Text), schema.Kind() != apispec.Number})
+			all = append(all, Given{
+				Argument: s.Name, In: s.Field.In, Leaf: leaf, Exact: s.Exact, Guessed: s.Guessed, Required: s.Required,
+				Default: schema.IsDefault(leaf.Text), Whole: schema.Kind() != apispec.Number,
+			})
 		}
 	}
 	return all
@@ -79,6 +84,8 @@ type Sent struct {
 // TakeApart names the values in the path after the endpoint's template, if the request is for that.
 func TakeApart(r vendorsim.Request, e Endpoint) Sent {
 	body, understood := payload.OfBody(r.Header.Get("Content-Type"), r.Body)
+	// A body that calls itself JSON and is not holds nothing.
+	understood = understood || strings.HasSuffix(strings.Split(r.Header.Get("Content-Type"), ";")[0], "/json")
 	s := Sent{Opaque: !understood || len(r.Body) < r.BodyBytes, body: string(r.Body), Parts: map[apispec.Location]payload.Leaves{
 		apispec.InQuery: payload.OfForm(payload.Query(r.Target)), apispec.InHeader: payload.OfForm(r.Header), apispec.InBody: body,
 	}}
@@ -115,10 +122,27 @@ func (r Route) Arrivals(requests []vendorsim.Request) (arrivals []Arrival) {
 	return arrivals
 }
 
-var timeText = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+// IsIn reports whether the value is anywhere in a request's target or body.
+func (g Given) IsIn(r vendorsim.Request) bool {
+	target, _ := url.QueryUnescape(r.Target) // one that cannot be decoded shows nothing
+	return strings.Contains(target, g.Text) || strings.Contains(string(r.Body), g.Text)
+}
+
+// mayBeSameTime holds for a time, unless what came in its place is plainly another day in any zone.
+func mayBeSameTime(given, sent string) bool {
+	day := func(text string) (time.Time, error) {
+		return time.Parse(time.DateOnly, text[:min(len(text), len(time.DateOnly))])
+	}
+	want, isNoTime := day(given)
+	got, isRespelt := day(sent)
+	return isNoTime == nil && (isRespelt != nil || got.Sub(want).Abs() <= 24*time.Hour)
+}
 
 func (s Sent) fate(g Given, r Route) Arrival {
 	here := s.Parts[g.In]
+	if g.Guessed {
+		here = slices.Concat(s.Parts[apispec.InQuery], s.Parts[apispec.InBody], s.Parts[apispec.InHeader])
+	}
 	// A segment with several parameters, and a parameter in a fixed query, cannot be told apart by name.
 	if own := "{" + g.Key + "}"; g.In == apispec.InPath && !slices.ContainsFunc(r.Operation.segments(), func(part string) bool { return strings.Contains(part, own) && strings.Count(part, "{") == 1 }) {
 		if slices.ContainsFunc(slices.Concat(here, s.Parts[apispec.InQuery]), func(l payload.Leaf) bool { return strings.Contains(l.Text, g.Text) }) {
@@ -133,15 +157,15 @@ func (s Sent) fate(g Given, r Route) Arrival {
 	switch {
 	case slices.ContainsFunc(named, func(l payload.Leaf) bool { return g.isIn(l.Text) }), !g.Exact && len(named) == 0 && slices.ContainsFunc(here, renamed):
 		return Arrival{g, Arrived, ""}
-	case g.In == apispec.InBody && s.Opaque, len(named) > 0 && timeText.MatchString(g.Text):
+	case g.In == apispec.InBody && s.Opaque, len(named) > 0 && mayBeSameTime(g.Text, named[0].Text):
 		if strings.Contains(s.body, g.Text) && len(g.Text) > len("false") {
 			return Arrival{g, Arrived, ""}
 		}
 		return Arrival{g, Unseen, ""}
 	case len(named) > 0 && (Given{Leaf: g.Leaf}).isIn(named[0].Text):
 		return Arrival{g, Respelt, named[0].Text}
-	// A client may put an operator or a prefix before it.
-	case len(named) > 0 && len(g.Text) > len("false") && strings.Contains(strings.ToLower(named[0].Text), strings.ToLower(g.Text)):
+	// A client may put an operator or a prefix before it. Brackets are how Go prints a list or a map.
+	case len(named) > 0 && len(g.Text) > len("false") && strings.Contains(named[0].Text, g.Text) && !strings.HasSuffix(named[0].Text, "]"):
 		return Arrival{g, Unseen, ""}
 	case len(named) > 0:
 		return Arrival{g, Changed, named[0].Text}
