@@ -1,97 +1,15 @@
 package described
 
 import (
-	"cmp"
 	"maps"
 	"net/http"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"msp-verify/internal/apispec"
 	"msp-verify/internal/payload"
 )
-
-// role is what a property or a header says about paging.
-type role int
-
-const (
-	noRole role = iota
-	hasMore
-	isLast
-	nextPage
-	previousPage
-	totalRecords
-	totalPages
-	thisPage
-	thisOffset
-	pageSize
-	pageLength
-)
-
-// tellsOfMore holds for the roles from which a client learns that a page is not the last.
-func (r role) tellsOfMore() bool {
-	return slices.Contains([]role{hasMore, isLast, nextPage, totalRecords, totalPages}, r)
-}
-
-var (
-	saysMore     = regexp.MustCompile(`more|next|truncated`)
-	saysLast     = regexp.MustCompile(`^(is)?(last|lastpage|done|end|endofstream)$`)
-	saysPrevious = regexp.MustCompile(`prev|^before|^startcursor$`)
-	saysNext     = regexp.MustCompile(`next|continuation|cursor|(page|skip|pagination)token|^after|^marker$|^bookmark$|^last(evaluated)?key$`)
-	saysPages    = regexp.MustCompile(`^(total|last|numberof|num)pages?$|^page(count|s|stotal)$`)
-	saysTotal    = regexp.MustCompile(`^total|total$|^(record|item|result|row|odata)s?count$`)
-	// wrapperName is that of an object in which vendors keep such properties.
-	wrapperName = regexp.MustCompile(`^(links?|meta(data)?|pag(ing|ination|e|einfo|edetails|es)|responsemetadata|cursors?|next|additionaldata|resultinfo)$`)
-)
-
-// roleOf takes names as Plain spells them. parent is that of the object which has the property.
-func roleOf(name, parent, kind string) role {
-	alone := apispec.PagingOf([]string{name})
-	switch {
-	case kind == apispec.Array:
-	case kind == apispec.Boolean && saysMore.MatchString(name):
-		return hasMore
-	case kind == apispec.Boolean && saysLast.MatchString(name):
-		return isLast
-	case kind == apispec.Boolean:
-	case saysPrevious.MatchString(name):
-		return previousPage
-	case saysNext.MatchString(name), parent == "next":
-		return nextPage
-	case kind == apispec.Object:
-	case saysPages.MatchString(name):
-		return totalPages
-	case saysTotal.MatchString(name):
-		return totalRecords
-	case alone.Style == apispec.ByPage, name == "number" && parent != "":
-		return thisPage
-	case alone.Style == apispec.ByOffset, name == "start" && kind != apispec.String:
-		return thisOffset
-	case alone.Size != "", name == "size" && kind != apispec.String:
-		return pageSize
-	case name == "count":
-		return pageLength
-	}
-	return noRole
-}
-
-// describesNext reports whether the described reply names a next page.
-func (x *exchange) describesNext(p place) bool {
-	var within func(s *apispec.Schema, parent string, depth int) bool
-	within = func(s *apispec.Schema, parent string, depth int) bool {
-		for name, inner := range s.Flat().Properties {
-			if roleOf(apispec.Plain(name), parent, inner.Kind()) == nextPage || depth > 0 && inner.Kind() == apispec.Object && within(inner, apispec.Plain(name), depth-1) {
-				return true
-			}
-		}
-		return false
-	}
-	return within(x.schema, "", len(p.path)) || slices.ContainsFunc(x.match.Reply.Headers, func(h apispec.Param) bool {
-		return strings.EqualFold(h.Name, "Link") || roleOf(apispec.Plain(h.Name), "", h.Schema.Kind()) == nextPage
-	})
-}
 
 // signal makes a reply tell the truth about its paging. Where the description has no word of that, it tells it in all the common ways.
 func (x *exchange) signal(body any, t *turn) {
@@ -233,93 +151,6 @@ func (x *exchange) addCommonSignals(fields object, s *apispec.Schema, parent str
 			fields[name] = x.value(role, plain, parent, nil, t)
 		}
 	}
-}
-
-func (x *exchange) value(r role, name, parent string, s *apispec.Schema, t *turn) any {
-	first := 0
-	if t.collection != nil && t.first != nil {
-		first = *t.first
-	}
-	switch r {
-	case hasMore:
-		return t.more
-	case isLast:
-		return !t.more
-	case totalRecords:
-		return t.Held
-	case totalPages:
-		return max(1, (t.Held+t.Size-1)/t.Size)
-	case thisPage:
-		if t.paging.Style != apispec.ByPage {
-			first = 1
-		}
-		return t.From/t.Size + first
-	case thisOffset:
-		if t.paging.Style != apispec.ByOffset {
-			first = 0
-		}
-		return t.From + first
-	case pageSize:
-		return t.Size
-	case pageLength:
-		return len(t.Records)
-	}
-	return x.nextValue(name, parent, s, t)
-}
-
-// inHeader stands for the parent of a header.
-const inHeader = "header"
-
-// nextValue is the next page's URL or its position, whichever the property's name and schema ask for.
-func (x *exchange) nextValue(name, parent string, s *apispec.Schema, t *turn) any {
-	numeric := s.Kind() == apispec.Integer || s.Kind() == apispec.Number
-	vague := name == "next" || name == "nextpage" && s.Kind() == apispec.String && parent != inHeader
-	switch format := s.Flat().Format; {
-	case numeric:
-	case format == "uri" || format == "url" || urlName.MatchString(name) || strings.HasPrefix(parent, "link"),
-		vague && t.paging.Next == "" && (s == nil || t.paging.Style != apispec.ByCursor):
-		return x.nextURL(t)
-	}
-	position := x.nextPosition(t)
-	if t.paging.Style == apispec.ByCursor && s != nil && !s.Allows(position) {
-		return t.lastID
-	}
-	if n, err := strconv.Atoi(position); err == nil && s == nil && (name == "nextpage" || name == "nextoffset") {
-		return n
-	}
-	return position
-}
-
-// nextPosition is what the position parameter takes for the next page. Where no cursor of ours fits it, that is the last record's id.
-func (x *exchange) nextPosition(t *turn) string {
-	switch t.paging.Style {
-	case apispec.ByPage:
-		return strconv.Itoa(t.next/t.Size + *cmp.Or(t.first, new(1)))
-	case apispec.ByOffset:
-		return strconv.Itoa(t.next + *cmp.Or(t.first, new(0)))
-	}
-	if cursor := t.Collection.Cursor(t.next); x.match.Field(t.paging.Position).Schema.Allows(cursor) {
-		return cursor
-	}
-	return t.lastID
-}
-
-// nextURL holds no credential: it would be the vendor, and not the client, that put it in an answer.
-func (x *exchange) nextURL(t *turn) string {
-	path, _, _ := strings.Cut(x.Target, "?")
-	query, position := payload.Query(x.Target), cmp.Or(t.paging.Position, "cursor")
-	for name, values := range query {
-		if payload.Key(name) == payload.Key(position) {
-			position = name
-		}
-		if slices.ContainsFunc(values, x.holdsSecret) {
-			query.Del(name)
-		}
-	}
-	if query.Set(position, x.nextPosition(t)); x.holdsSecret(path) {
-		path = ""
-	}
-	return x.Origin + path + "?" + query.Encode()
 }
 
 func (x *exchange) signalInHeaders(header http.Header, t *turn) {
