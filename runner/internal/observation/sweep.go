@@ -53,7 +53,7 @@ const (
 	HostileID     Plan = "hostile-id"
 	// LaterPages runs each command that offers all pages, with its filters, on a long list.
 	LaterPages Plan = "later-pages"
-	// OtherTools calls those that stand for no endpoint, and EveryPage runs sync and the lists that offer all pages.
+	// OtherTools calls those that stand for no endpoint, and EveryPage runs what fetches everything.
 	OtherTools Plan = "other-tools"
 	// Learning calls such a tool again, with values that show where it puts them.
 	Learning  Plan = "learning"

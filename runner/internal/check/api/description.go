@@ -23,7 +23,7 @@ func (s sweep) description() judge.Result {
 		return judge.Skip("there is no spec to hold the requests against; --spec or verify.yaml can name one").As("description")
 	}
 	t := s.tally("description", "operations were asked as "+api.Source+" describes them", "an operation of the spec, with its required parts, its types and no other parameter")
-	calls := slices.DeleteFunc(s.own.Tries(observation.EveryArgument, observation.FewArguments, observation.EveryPage, observation.OtherTools), func(c *call) bool { return c.Learnt })
+	calls := slices.DeleteFunc(s.own.Tries(observation.EveryArgument, observation.FewArguments, observation.LaterPages, observation.EveryPage, observation.OtherTools), func(c *call) bool { return c.Learnt })
 	// The connector may put a base path of its own before every operation.
 	bases := map[string]bool{}
 	for _, c := range calls {

@@ -101,9 +101,9 @@ func each[T any](v *sweep.Survey, all []T, do func(int, T)) {
 	running.Wait()
 }
 
-// TurnPages makes each fetcher ask for further pages, for a check that judges those requests.
+// TurnPages makes sync, and each tool that offers all pages, ask for further ones, for a check that judges those requests.
 func TurnPages(v *sweep.Survey) {
-	each(v, fetchers(v), func(_ int, f *fetcher) {
+	each(v, pick.Only(fetchers(v), func(f *fetcher) bool { return f.stores || f.route.Argv == nil }), func(_ int, f *fetcher) {
 		f.begin()
 		childless := pick.Only(f.control.Lists, func(l observation.List) bool { return f.cost(l.Name, l.Held) == pagesOfAList })
 		if long, requests := f.affordable(childless, 0); len(long) > 0 {

@@ -59,6 +59,9 @@ func (p places) slot(name string, takes *apispec.Schema, required bool) surface.
 		s.Field.Param = apispec.Param{Name: p.PathNames()[inPath], In: apispec.InPath}
 	case takes != nil && takes.Location != "":
 		s.Field.Param = apispec.Param{Name: name, In: takes.Location}
+	// Search says of a command's endpoint what its flags do not.
+	case p.Schema.Property(name).Flat().Location != "":
+		s.Field.Param = apispec.Param{Name: name, In: p.Schema.Property(name).Location, Required: slices.Contains(p.Schema.Required, name), Schema: p.Schema.Property(name)}
 	case described >= 0:
 		s.Field = p.described[described]
 	case apispec.Plain(name) == apispec.Plain(wholeBody):
