@@ -33,7 +33,7 @@ func (r role) tellsOfMore() bool {
 var (
 	saysMore     = regexp.MustCompile(`more|next|truncated`)
 	saysLast     = regexp.MustCompile(`^(is)?(last|lastpage|done|end|endofstream)$`)
-	saysPrevious = regexp.MustCompile(`prev|^before|^startcursor$`)
+	saysPrevious = regexp.MustCompile(`prev(ious)?($|page|cursor|url|link|token|offset)|^before|^startcursor$`)
 	saysNext     = regexp.MustCompile(`next|continuation|cursor|(page|skip|pagination)token|^after|^marker$|^bookmark$|^last(evaluated)?key$`)
 	saysPages    = regexp.MustCompile(`^(total|last|numberof|num)pages?$|^page(count|s|stotal)$`)
 	saysTotal    = regexp.MustCompile(`^total|total$|^(record|item|result|row|odata)s?count$`)
