@@ -40,7 +40,7 @@ func argumentCases() []Case {
 		arguments.fails("body-is-always-empty", "is not in the body", intoBody.becomes("")),
 		arguments.fails("body-goes-to-the-query", "belongs in the body and came as", intoBody.becomes(intoQuery.text)),
 		arguments.fails("swaps-in-a-default", `came as "open"`, intoQuery.after(`if name == "status" { text = "open" }`)),
-		arguments.fails("list-command-drops-a-flag", "the command `tickets list`", inPackage("cli/endpoints.go", "flag.Changed {").becomes(`flag.Changed && param.Name != "status" {`)),
+		arguments.fails("list-command-drops-a-flag", "the command `tickets list", inPackage("cli/endpoints.go", "flag.Changed {").becomes(`flag.Changed && param.Name != "status" {`)),
 		arguments.fails("body-is-no-json", "is not in the body", inPackage("client/client.go", "	address := ").after(`if body.Len() > 0 { body.WriteString("}") }`)),
 		arguments.fails("looks-first-and-drops", "is not in the query", intoQuery.becomes(""), vendorRead.after(`t.vendor.Send(ctx, api.Request{Method: "GET", Path: "/me"})`)),
 		arguments.fails("all-drops-the-filters", "the command `tickets list --all`", inPackage("client/pages.go", "maps.Copy(query, request.Query)").becomes("maps.Copy(query, query)")),

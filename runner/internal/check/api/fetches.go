@@ -15,8 +15,8 @@ import (
 
 const (
 	completeWanted = "every record that the vendor holds, or plain words that some are missing and an exit code other than 0"
-	// manyRepeats, by the time limit, is asking for ever at a pace of one's own.
-	manyRepeats = 10
+	// manyRepeats, by the time limit, is asking for ever at a pace of one's own. Many clients give up at 100.
+	manyRepeats = 150
 )
 
 // fetched is one list in one fetch, with the tally that it counts in.

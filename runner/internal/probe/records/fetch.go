@@ -88,8 +88,8 @@ func (f *fetcher) begin() {
 	*f = best
 }
 
-// patience is the time that a client may spend waiting out a rate limit.
-const patience = 20 * time.Second
+// patience is the time that a client may spend waiting out a rate limit, and repeating the most that it gets to reach a bound of its own on pages.
+const patience, repeating = 20 * time.Second, 3 * time.Minute
 
 // saysIncomplete is how a tool, which has no exit code, owns up in an answer that is no error.
 var saysIncomplete = regexp.MustCompile(`(?i)(truncated|incomplete|has_?more)\b("?\s*:\s*(false|null|0))?`)
@@ -103,6 +103,9 @@ func (f *fetcher) fetch(scenario observation.Scenario, stage vendorsim.Stage, re
 	timeLimit := f.StepLimit + time.Duration(requests)*min(4*f.pace, limit.ACall)
 	if stage.RateLimit {
 		timeLimit += patience
+	}
+	if stage.RepeatCursor {
+		timeLimit += min(vendorsim.MaxRepeats*4*f.pace, repeating)
 	}
 	f.Allow(timeLimit)
 	s := sweep.Session(f.Driver, name, drive.Setup{Behaviour: behaviour})

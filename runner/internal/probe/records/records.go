@@ -62,7 +62,9 @@ type trouble struct {
 
 // troubles takes the cheapest of the lists that were complete, each once.
 func (f *fetcher) troubles(whole []observation.List, most int) (all []trouble) {
-	slices.SortStableFunc(whole, func(a, b observation.List) int { return f.cost(a.Name, a.Held) - f.cost(b.Name, b.Held) })
+	slices.SortStableFunc(whole, func(a, b observation.List) int {
+		return cmp.Or(f.cost(a.Name, a.Held)-f.cost(b.Name, b.Held), a.Size-b.Size)
+	})
 	taken := map[string]bool{}
 	for _, l := range whole {
 		if taken[l.Name] || len(taken) == most {
