@@ -40,9 +40,10 @@ func (s sweep) fetches(scenario observation.Scenario, claim string, judgeOne fun
 			}
 		}
 	}
-	if scenario == observation.ManyPages {
+	switch scenario {
+	case observation.ManyPages:
 		s.unstaged(t)
-	} else if scenario == observation.RateLimit || scenario == observation.ExpiredToken {
+	case observation.RateLimit, observation.ExpiredToken:
 		s.unsampled(t)
 	}
 	r := t.Result().In(fileOf(string(scenario))).As(string(scenario))
