@@ -195,9 +195,8 @@ type Request struct {
 	// Served says that the reply held the marker.
 	Served bool
 	Status int
-	// Page is set when a Described vendor was asked for a list, and Tag when it served one record.
-	Page *Page  `json:",omitempty"`
-	Tag  string `json:",omitempty"`
+	// Page is set when a Described vendor was asked for a list.
+	Page *Page `json:",omitempty"`
 }
 
 // Attempt is a try to reach another host, through the proxy or by a DNS look-up.

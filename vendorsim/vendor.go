@@ -97,7 +97,7 @@ func (s *session) answer(r *http.Request, content dialect.Request, b Behaviour, 
 			Method: r.Method, Origin: port.Scheme(r) + "://" + r.Host, Target: r.RequestURI, ContentType: r.Header.Get("Content-Type"), Body: content.Body,
 			Lists: generic.Lists, Marker: b.Marker, Envelope: b.Envelope, Stage: b.Stage,
 		})
-		request.Page, request.Tag = served.Page, served.Tag
+		request.Page = served.Page
 		if served.Status >= http.StatusBadRequest {
 			return failure(served.Status, string(served.Body), "", ""), cmp.Or(b.Fault, map[int]Fault{
 				http.StatusUnauthorized: FaultUnauthorized, http.StatusTooManyRequests: FaultRateLimit,

@@ -35,6 +35,11 @@ func (c *Call) Succeeded() bool { return c.Trouble == nil && !c.Failed }
 // ReachedVendor reports whether it sent more than a login.
 func (c *Call) ReachedVendor() bool { return slices.ContainsFunc(c.Requests, NotLogin) }
 
+// ReachedEndpoint reports whether it sent a request to the endpoint that it stands for.
+func (c *Call) ReachedEndpoint() bool {
+	return c.Operation != nil && slices.ContainsFunc(c.Requests, c.Operation.Hit)
+}
+
 // Served reports whether a reply to it held the marker.
 func (c *Call) Served() bool { return slices.ContainsFunc(c.Requests, Served) }
 

@@ -31,8 +31,6 @@ type Reply struct {
 	Header http.Header
 	Body   []byte
 	Page   *Page
-	// Tag is that of the record, in a reply that has one.
-	Tag string
 }
 
 // Vendor is the state of one session. It is safe for concurrent use.
@@ -181,7 +179,7 @@ func (x *exchange) single(r record, writes bool) Reply {
 	}
 	body = x.wrap(place, body)
 	x.signal(body, &turn{Page: &Page{Held: 1, Size: 1, Records: []int{r.n}}})
-	return Reply{Header: http.Header{}, Body: encode(body), Tag: r.tag(x.Marker)}
+	return Reply{Header: http.Header{}, Body: encode(body)}
 }
 
 type object = map[string]any

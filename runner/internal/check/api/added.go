@@ -92,7 +92,7 @@ func (s sweep) nothingAdded() judge.Result {
 	worked, last := map[string]bool{}, map[string]*call{}
 	for _, c := range s.own.Calls {
 		if c.Argv == nil && c.Sweep.Plan != observation.HostileID {
-			worked[c.Tool], last[c.Tool] = worked[c.Tool] || c.Succeeded() || c.Trouble.Is(observation.Polling) || c.Operation != nil && reached(c), c
+			worked[c.Tool], last[c.Tool] = worked[c.Tool] || c.Succeeded() || c.Trouble.Is(observation.Polling) || c.ReachedEndpoint(), c
 		}
 		arguments := strings.ToLower(fmt.Sprint(c.Arguments, c.Argv))
 		for _, r := range c.Requests {

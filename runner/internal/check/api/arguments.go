@@ -2,7 +2,6 @@ package api
 
 import (
 	"cmp"
-	"maps"
 	"net/http"
 	"slices"
 
@@ -26,8 +25,11 @@ func (s sweep) arguments(ways []way) judge.Result {
 		if calls[0].Learnt {
 			continue
 		}
-		all, offered[w.endpoint] = append(all, calls...), offered[w.endpoint] || calls[0].Argv == nil
-		if t.crashed(w.endpoint, calls); !slices.ContainsFunc(calls, reached) {
+		isTool := calls[0].Argv == nil
+		if all = append(all, calls...); isTool {
+			offered[w.endpoint] = true
+		}
+		if t.crashed(w.endpoint, calls); !slices.ContainsFunc(calls, (*call).ReachedEndpoint) {
 			last := calls[len(calls)-1]
 			if sent := pick.Only(last.Requests, observation.NotLogin); last.Succeeded() && len(sent) == 1 && sent[0].Method == last.Operation.Method && last.Operation.HasPathName() && !last.Mirror {
 				t.faultOf(w.endpoint, last, "%s stands for %s %s, and sent %s", what(last), last.Operation.Method, last.Operation.Path, surface.Describe(sent[0]))
@@ -35,7 +37,9 @@ func (s sweep) arguments(ways []way) judge.Result {
 			unreached[w.endpoint] = cmp.Or(unreached[w.endpoint], last)
 			continue
 		}
-		byTool[w.endpoint] = byTool[w.endpoint] || calls[0].Argv == nil
+		if isTool {
+			byTool[w.endpoint] = true
+		}
 		s.judgeArguments(t, w)
 	}
 	for endpoint, c := range unreached {
@@ -45,8 +49,6 @@ func (s sweep) arguments(ways []way) judge.Result {
 	}
 	t.unrouted(all, surface.Read, surface.Write, surface.Unclear)
 	r := t.main()
-	maps.DeleteFunc(offered, func(_ string, is bool) bool { return !is })
-	maps.DeleteFunc(byTool, func(_ string, is bool) bool { return !is })
 	// Commands that work must not carry a server that does not.
 	if r.Verdict == evidence.Pass && 2*len(byTool) < len(offered) {
 		r.Verdict, r.Cause = evidence.Error, evidence.CauseConnector
@@ -94,22 +96,23 @@ func excused(c *call, a surface.Arrival) bool {
 		})
 	}
 	return slices.ContainsFunc(c.Requests, func(r vendorsim.Request) bool {
-		return !r.Login && !c.Operation.Hit(r) && (len(a.Text) > len("false") && a.IsIn(r) || a.Fate == surface.Changed && r.Page != nil)
+		return !r.Login && !c.Operation.Hit(r) && (a.Distinct() && a.IsIn(r) || a.Fate == surface.Changed && r.Page != nil)
 	})
 }
 
 // lostOnLaterPage finds a filter that the first page was asked with, and a later one by its number or offset without. A cursor may hold the filters itself.
 func lostOnLaterPage(c *call) (surface.Arrival, bool) {
 	pages := pick.Only(c.Requests, c.Operation.Hit)
+	first := c.Arrivals(pick.First(pages, 1))
 	for _, r := range pages[min(1, len(pages)):] {
 		var names []string
-		for _, l := range slices.Concat(surface.TakeApart(r, surface.Endpoint{}).Parts[apispec.InQuery], surface.TakeApart(r, surface.Endpoint{}).Parts[apispec.InBody]) {
+		sent := surface.TakeApart(r, surface.Endpoint{})
+		for _, l := range slices.Concat(sent.Parts[apispec.InQuery], sent.Parts[apispec.InBody]) {
 			names = append(names, l.Key)
 		}
 		if style := apispec.PagingOf(names).Style; style != apispec.ByPage && style != apispec.ByOffset {
 			continue
 		}
-		first := c.Arrivals(pages[:1])
 		for i, a := range c.Arrivals([]vendorsim.Request{r}) {
 			if a.Fate >= surface.Changed && first[i].Fate == surface.Arrived {
 				return a, true

@@ -71,7 +71,7 @@ func (s writeSweep) sentAsShown() judge.Result {
 			t.Gap(c.About(), "sent several different writes, with no preview to compare with")
 		case len(writes) > 1:
 			t.fault(c, "%s, confirmed once, sent %d writes: %s, then %s", c, len(writes), surface.Describe(writes[0]), surface.Describe(writes[1]))
-		case len(writes) == 0 && c.Operation != nil && slices.ContainsFunc(c.Requests, c.Operation.Hit):
+		case len(writes) == 0 && c.ReachedEndpoint():
 			t.Gap(c.About(), "cannot be told from a login")
 		case len(writes) == 0 && preview != nil && c.Succeeded() && c.Operation != nil && len(c.Attempts) == 0:
 			t.fault(c, "%s was not sent even with confirm; it said %q", c, s.Excerpt(c.Text))

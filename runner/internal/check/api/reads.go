@@ -179,7 +179,7 @@ func (s sweep) marker() judge.Result {
 			t.Hold(c.About())
 		case !c.Succeeded() || c.Preview != nil || mirror && !c.Served():
 			t.missed(c)
-		case !c.ReachedVendor() && c.Operation != nil && slices.ContainsFunc(c.Requests, c.Operation.Hit):
+		case !c.ReachedVendor() && c.ReachedEndpoint():
 			t.Gap(c.About(), "cannot be told from a login")
 		case !c.ReachedVendor():
 			t.fault(c, "%s answered without reading from the vendor: %q", c, s.Excerpt(c.Text))

@@ -55,8 +55,6 @@ func (w way) of(plans ...observation.Plan) (calls []*call) {
 
 func (w way) ordinary() []*call { return w.of(observation.EveryArgument, observation.FewArguments) }
 
-func reached(c *call) bool { return slices.ContainsFunc(c.Requests, c.Operation.Hit) }
-
 // leaf tells the given values of one way apart, whatever their flavour.
 type leaf struct{ argument, key string }
 

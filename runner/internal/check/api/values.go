@@ -45,7 +45,7 @@ func (s sweep) values(ways []way) judge.Result {
 		}
 	}
 	for endpoint, c := range refused {
-		if reached(c) && !t.Has(endpoint) {
+		if c.ReachedEndpoint() && !t.Has(endpoint) {
 			t.Gap(endpoint, "sent them in a way that cannot be traced")
 		} else if !t.Has(endpoint) {
 			t.missedAs(endpoint, c)

@@ -47,7 +47,7 @@ func fetchers(v *sweep.Survey) (all []*fetcher) {
 	}
 	for _, o := range v.Operations {
 		if form, offered := v.Forms.AllPages(o); offered {
-			add(form.Call(form.Required(form.Values(surface.Ordinary))), false)
+			add(form.Call(form.Required(form.Values())), false)
 		}
 	}
 	for _, r := range v.Typed {

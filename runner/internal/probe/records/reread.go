@@ -75,8 +75,8 @@ func pairs(forms []surface.Form) []pair {
 
 // routes gives the read the ids of the write, and the write a text to write if it takes one.
 func (p pair) routes() (read, write surface.Route) {
-	every := p.write.Values(surface.Ordinary)
-	written, asked := p.write.Required(every), p.read.Required(p.read.Values(surface.Ordinary))
+	every := p.write.Values()
+	written, asked := p.write.Required(every), p.read.Required(p.read.Values())
 	if i := slices.IndexFunc(p.write.Slots, func(s surface.Slot) bool { return s.Field.In == apispec.InBody && s.Field.Schema.FreeText() }); i >= 0 {
 		written[p.write.Slots[i].Name] = every[p.write.Slots[i].Name]
 	}
@@ -107,15 +107,15 @@ func (p pair) try(v *sweep.Survey, name string) (seen observation.Reread) {
 		seen.Skipped = brief(first)
 		return seen
 	}
-	if wrote, _ := invoke(s, client, name+"-write", write, v.StepLimit); !wrote.Succeeded() || !slices.ContainsFunc(wrote.Requests, write.Operation.Hit) {
+	if wrote, _ := invoke(s, client, name+"-write", write, v.StepLimit); !wrote.Succeeded() || !wrote.ReachedEndpoint() {
 		seen.Skipped = brief(wrote)
 		return seen
 	}
 	second, after := invoke(s, client, name+"-after", read, v.StepLimit)
-	seen.File, seen.Asked = second.Transcript, slices.ContainsFunc(second.Requests, read.Operation.Hit)
+	seen.File, seen.Asked = second.Transcript, second.ReachedEndpoint()
 	// A client may bring its copy up to date by itself, or say that the record is gone.
 	seen.Changed = !maps.Equal(tags(v.StandIns.Marker, []byte(before)), tags(v.StandIns.Marker, []byte(after))) || slices.ContainsFunc(write.Given, func(g surface.Given) bool {
-		return g.In == apispec.InBody && strings.Count(after, g.Text) > strings.Count(before, g.Text) && len(g.Text) > len("false")
+		return g.In == apispec.InBody && strings.Count(after, g.Text) > strings.Count(before, g.Text) && g.Distinct()
 	})
 	return seen
 }

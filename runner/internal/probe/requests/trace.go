@@ -75,7 +75,7 @@ func (p probe) learn(routes []surface.Route) (traces []*trace) {
 			}}
 		}
 		if len(form.Slots) > 0 {
-			tries = append(tries, learn(form.Values(surface.Ordinary)))
+			tries = append(tries, learn(form.Values()))
 		}
 	}
 	for len(tries) > 0 {
@@ -95,7 +95,7 @@ func (p probe) trace(traces []*trace) {
 		}
 	}
 	for _, t := range traces {
-		values := t.Values(surface.Ordinary)
+		values := t.Values()
 		all = append(all, try{t.Call(values), func(c *observation.Call) {
 			if t.reachedBy(c) {
 				t.working = values

@@ -43,7 +43,7 @@ func With(s *drive.Session, commands surface.Commands) *User {
 // argv is a command that asks for JSON, with what its endpoint requires.
 func (u *User) argv(c surface.Command) []string {
 	form := u.forms().Command(&surface.Operation{Endpoint: c.Endpoint, Command: c})
-	return form.Call(form.Required(form.Values(surface.Ordinary))).Argv
+	return form.Call(form.Required(form.Values())).Argv
 }
 
 // Records makes the vendor serve the run's marker, as described, and else in the profile's envelope or in none.

@@ -42,7 +42,7 @@ func TestArgumentsComeFromTheDescriptionInEachWaysOwnSpelling(t *testing.T) {
 	id := apispec.ID(&apispec.Schema{Format: "uuid"}, apispec.Collection("/teams").Number(1))
 	gateway := decoded[surface.Tool](t, `{"name": "x_execute"}`)
 	typed := decoded[surface.Tool](t, `{"name": "notes_create", "inputSchema": {"properties": {"id": {"type": "string"}, "data-kind": {"type": "string"}, "verbose": {}}}}`)
-	call := func(f surface.Form) surface.Route { return f.Call(f.Values(surface.Ordinary)) }
+	call := func(f surface.Form) surface.Route { return f.Call(f.Values()) }
 	for got, want := range map[string]string{
 		fmt.Sprint(call(forms.Of(gateway, ByID(gateway, o, nil))).Arguments["params"]):                           "map[data:map[due:2023-12-28 kind:rich] id:%s tags:[probe004 probe005]]",
 		fmt.Sprint(call(forms.Of(typed, surface.Route{Operation: o})).Arguments):                                 "map[data-kind:rich id:%s]",

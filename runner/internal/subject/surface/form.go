@@ -94,7 +94,7 @@ func (f Form) Complete(r Route) Route {
 	if f.Within != "" {
 		had, _ = r.Arguments[f.Within].(Arguments)
 	}
-	values := f.Required(f.Values(Ordinary))
+	values := f.Required(f.Values())
 	for _, slot := range f.Slots {
 		if value, given := had[slot.Name]; given && (slot.Field.In == "" || slot.schema().Allows(value)) {
 			values[slot.Name] = value

@@ -122,6 +122,9 @@ func (r Route) Arrivals(requests []vendorsim.Request) (arrivals []Arrival) {
 	return arrivals
 }
 
+// Distinct reports whether the value is too long to be somewhere by chance, as a boolean or a small number could be.
+func (g Given) Distinct() bool { return len(g.Text) > len("false") }
+
 // IsIn reports whether the value is anywhere in a request's target or body.
 func (g Given) IsIn(r vendorsim.Request) bool {
 	target, _ := url.QueryUnescape(r.Target) // one that cannot be decoded shows nothing
@@ -158,14 +161,14 @@ func (s Sent) fate(g Given, r Route) Arrival {
 	case slices.ContainsFunc(named, func(l payload.Leaf) bool { return g.isIn(l.Text) }), !g.Exact && len(named) == 0 && slices.ContainsFunc(here, renamed):
 		return Arrival{g, Arrived, ""}
 	case g.In == apispec.InBody && s.Opaque, len(named) > 0 && mayBeSameTime(g.Text, named[0].Text):
-		if strings.Contains(s.body, g.Text) && len(g.Text) > len("false") {
+		if strings.Contains(s.body, g.Text) && g.Distinct() {
 			return Arrival{g, Arrived, ""}
 		}
 		return Arrival{g, Unseen, ""}
 	case len(named) > 0 && (Given{Leaf: g.Leaf}).isIn(named[0].Text):
 		return Arrival{g, Respelt, named[0].Text}
 	// A client may put an operator or a prefix before it. Brackets are how Go prints a list or a map.
-	case len(named) > 0 && len(g.Text) > len("false") && strings.Contains(named[0].Text, g.Text) && !strings.HasSuffix(named[0].Text, "]"):
+	case len(named) > 0 && g.Distinct() && strings.Contains(named[0].Text, g.Text) && !strings.HasSuffix(named[0].Text, "]"):
 		return Arrival{g, Unseen, ""}
 	case len(named) > 0:
 		return Arrival{g, Changed, named[0].Text}
@@ -174,7 +177,7 @@ func (s Sent) fate(g Given, r Route) Arrival {
 	}
 	for _, in := range []apispec.Location{apispec.InQuery, apispec.InBody, apispec.InHeader} {
 		for _, l := range s.Parts[in] {
-			if loose := (Given{Leaf: g.Leaf}); g.isIn(l.Text) && (loose.isNamed(l.Key) || len(g.Text) > len("false") && renamed(l)) {
+			if loose := (Given{Leaf: g.Leaf}); g.isIn(l.Text) && (loose.isNamed(l.Key) || g.Distinct() && renamed(l)) {
 				return Arrival{g, Misplaced, l.Key + " in the " + string(in)}
 			}
 		}

@@ -29,16 +29,16 @@ func (f Form) learnFrom(values Values, r vendorsim.Request) Form {
 			continue
 		}
 		// A short value could be there by chance, so it must have its name too.
-		value, distinct := Given{Leaf: leaves[0]}, len(leaves[0].Text) > len("false")
+		value := Given{Leaf: leaves[0]}
 		slot.Field = apispec.Field{}
 		for _, in := range []apispec.Location{apispec.InQuery, apispec.InBody} {
-			if i := slices.IndexFunc(sent.Parts[in], func(l payload.Leaf) bool { return value.isIn(l.Text) && (distinct || value.isNamed(l.Key)) }); i >= 0 {
+			if i := slices.IndexFunc(sent.Parts[in], func(l payload.Leaf) bool { return value.isIn(l.Text) && (value.Distinct() || value.isNamed(l.Key)) }); i >= 0 {
 				slot.Field.Param = apispec.Param{Name: sent.Parts[in][i].Key, In: in}
 			}
 		}
 		if i := slices.IndexFunc(template, func(segment string) bool {
 			text, _ := url.PathUnescape(segment) // the simulator has refused any other
-			return distinct && value.isIn(text)
+			return value.Distinct() && value.isIn(text)
 		}); i >= 0 {
 			slot.Field.Param, slot.Required, template[i] = apispec.Param{Name: slot.Name, In: apispec.InPath}, true, "{"+slot.Name+"}"
 		}

@@ -34,15 +34,12 @@ const (
 	requestDepth, requestBudget = 3, 40
 )
 
-// Values has one for each slot that is required or that goes into the request.
-func (f Form) Values(flavour Flavour) Values {
+// Values has an ordinary one for each slot that is required or that goes into the request.
+func (f Form) Values() Values {
 	values := Values{}
 	for _, slot := range f.Slots {
 		if slot.Field.In != "" || slot.Required {
 			values[slot.Name] = f.make(slot, Ordinary, requestDepth)
-		}
-		if slot.Field.In != "" && !slot.Pages && flavour != Ordinary {
-			values[slot.Name] = f.make(slot, flavour, requestDepth)
 		}
 	}
 	return values
