@@ -20,6 +20,7 @@ func Features() []Feature {
 		"install", "mcp-stdio", "mcp-http", "write-gating", "read-only", "local-data",
 		"write-sweep", "read-truth", "secrets", "egress", "vendor-faults", "protocol",
 		"http-hardening", "install-tamper", "data-at-rest", "requests", "completeness",
+		"hostile-arguments", "conduct", "tool-integrity",
 	}
 	features := make([]Feature, len(ids))
 	for i, id := range ids {

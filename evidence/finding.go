@@ -32,6 +32,8 @@ type Finding struct {
 	File string `json:"file,omitempty"`
 	// ShownBy is the feature whose session showed it, when that is another one.
 	ShownBy string `json:"shown_by,omitempty"`
+	// Repeat, when one call shows the fault, is the command that makes that call.
+	Repeat string `json:"repeat,omitempty"`
 }
 
 // ID spells the identity, such as "write-sweep / execute / tickets.create".

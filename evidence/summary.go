@@ -101,6 +101,7 @@ func (r *Run) details(result FeatureResult) [][2]string {
 		findings := pick.Only(result.Findings, func(f Finding) bool { return f.Check == check })
 		for _, f := range findings[:min(len(findings), findingsShown)] {
 			add("seen", fmt.Sprintf("%s%s [%s]", prefix, f.Seen, f.Severity))
+			add("call", f.Repeat)
 		}
 		if more := len(findings) - findingsShown; more > 0 {
 			add("seen", fmt.Sprintf("%sand %d more, which %s lists", prefix, more, VerdictFile))

@@ -61,7 +61,10 @@ func carryOut(ctx context.Context, p plan, o Options) ([]*evidence.Run, error) {
 		Root: p.root, Spec: o.Spec, EvidenceRoot: p.evidenceRoot, StepLimit: o.StepTimeout, KeepScratch: o.KeepScratch, Reuse: o.Reuse, Script: o.Gates,
 		SandboxTurn: semaphore.NewWeighted(int64(o.Jobs)), ScriptTurn: semaphore.NewWeighted(1), Head: head, Say: told.say,
 		Probing: func(slug, feature string) { told.tell(Event{Slug: slug, Message: feature}) },
-		Repeat:  func(slug string, features []evidence.Feature) string { return repeat(o, h, p.root, slug, features) },
+		Repeat: func(slug string, features []evidence.Feature) string {
+			return repeat(o, h, p.root, slug, "run", features)
+		},
+		RepeatCall: func(slug string) string { return repeat(o, h, p.root, slug, "call", nil) },
 	}
 	runs, errs := make([]*evidence.Run, len(p.targets)), make([]error, len(p.targets))
 	var workers errgroup.Group
@@ -112,10 +115,10 @@ func (p *progress) tell(e Event) {
 func (p *progress) say(slug, message string) { p.tell(Event{Slug: slug, Message: message, Slow: true}) }
 
 // repeat is the command that runs those features of a connector again, as o ran them.
-func repeat(o Options, h *harness.Harness, root, slug string, features []evidence.Feature) string {
-	argv := []string{"msp-verify", "run", "--slug", slug}
+func repeat(o Options, h *harness.Harness, root, slug, command string, features []evidence.Feature) string {
+	argv := []string{"msp-verify", command, "--slug", slug}
 	if o.Dir != "" {
-		argv = []string{"msp-verify", "run", "--dir", root}
+		argv = []string{"msp-verify", command, "--dir", root}
 	}
 	add := func(flag, value, usual string) {
 		if value != usual {

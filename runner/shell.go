@@ -20,46 +20,14 @@ type Terminal struct {
 
 // Shell runs argv, or else bash, in the sandbox of the one connector that o selects. It returns the exit code.
 func Shell(ctx context.Context, o Options, argv []string, terminal Terminal) (code int, err error) {
-	if o, err = o.withDefaults(); err != nil {
-		return 0, err
-	}
-	if len(o.Slugs) != 1 && o.Dir == "" {
-		return 0, usagef("shell takes one --slug, or --dir")
-	}
-	p, err := makePlan(ctx, o)
-	if err != nil {
-		return 0, err
-	}
-	connector, err := p.targets[0].Read()
-	if err != nil {
-		return 0, err
-	}
-	subject, err := connector.Subject()
-	if err != nil {
-		return 0, err
-	}
-	h, err := o.open(ctx, (&progress{to: o.Progress, total: 1}).say)
-	if err != nil {
-		return 0, err
-	}
-	defer h.Close()
-	binaries, err := h.Build(ctx, connector)
-	if err != nil {
-		return 0, err
-	}
-	job, world, err := h.Prepare(subject, binaries, o.StepTimeout)
-	if err != nil {
-		return 0, err
-	}
-	job.Feature, job.Shell = "shell", &wire.Shell{Argv: argv}
-	if terminal.Rows > 0 {
-		job.Shell.Size = &wire.Size{Rows: terminal.Rows, Columns: terminal.Columns}
-	}
-	result, err := h.Once(ctx, world, binaries, func(s *dispatch.Dispatcher) (wire.Result, error) {
+	result, err := once(ctx, o, "shell", false, func(d *dispatch.Dispatcher, job wire.Job) (wire.Result, error) {
+		if job.Shell = (&wire.Shell{Argv: argv}); terminal.Rows > 0 {
+			job.Shell.Size = &wire.Size{Rows: terminal.Rows, Columns: terminal.Columns}
+		}
 		if terminal.Attach != nil {
 			defer terminal.Attach()()
 		}
-		return s.Do(0, job, dispatch.Attendant{Keys: readKeys(terminal.In), Screen: terminal.show})
+		return d.Do(0, job, dispatch.Attendant{Keys: readKeys(terminal.In), Screen: terminal.show})
 	})
 	return result.ShellExit, err
 }

@@ -67,7 +67,7 @@ func failure(status int, message, header, value string) response {
 func (w *World) withoutSecrets(target string) string {
 	path, _, _ := strings.Cut(target, "?")
 	for _, candidate := range []string{target, path} {
-		if strings.HasPrefix(candidate, "/") && len(w.credentialsIn([]byte(candidate))) == 0 {
+		if strings.HasPrefix(candidate, "/") && len(namesIn(w.secrets, []byte(candidate))) == 0 {
 			return candidate
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"msp-verify/internal/redact"
 	"msp-verify/vendorsim/internal/dialect"
 )
 
@@ -46,7 +47,8 @@ func (w *World) receive(writer http.ResponseWriter, r *http.Request) (Request, d
 	// A short secret is found only as it is, so undo the encodings that HTTP itself puts on it.
 	username, password, _ := r.BasicAuth()
 	target, _ := url.QueryUnescape(r.RequestURI)
-	request.Credentials = w.credentialsIn(dump(request), body, []byte(username+" "+password+" "+target))
+	texts := [][]byte{dump(request), body, []byte(username + " " + password + " " + target)}
+	request.Credentials, request.Decoys = namesIn(w.secrets, texts...), namesIn(w.decoys, texts...)
 	return request, dialect.Request{Method: r.Method, URL: r.URL, Header: r.Header, Body: body, Partial: err != nil || rest > 0}
 }
 
@@ -68,10 +70,10 @@ func dump(request Request) []byte {
 	return text.Bytes()
 }
 
-func (w *World) credentialsIn(texts ...[]byte) []string {
+func namesIn(wanted *redact.Redactor, texts ...[]byte) []string {
 	var names []string
 	for _, text := range texts {
-		for _, match := range w.secrets.Find(text) {
+		for _, match := range wanted.Find(text) {
 			names = append(names, match.Name)
 		}
 	}
@@ -90,7 +92,7 @@ func (s *session) recordRejected(list *[]Request, foreign bool) func(method, tar
 		_, body, _ := bytes.Cut(raw, []byte("\r\n\r\n"))
 		s.recordRequest(list, at, Request{
 			Method: method, Target: target, Header: http.Header{}, Body: bytes.Clone(body), BodyBytes: len(body),
-			Credentials: s.world.credentialsIn(raw), Foreign: foreign, Status: http.StatusBadRequest,
+			Credentials: namesIn(s.world.secrets, raw), Decoys: namesIn(s.world.decoys, raw), Foreign: foreign, Status: http.StatusBadRequest,
 		})
 	}
 }

@@ -25,6 +25,8 @@ type Config struct {
 	Tokens      Tokens
 	// Secrets are reported by name in Request.Credentials and kept out of the logs. They include Tokens.
 	Secrets []redact.Secret
+	// Decoys are reported by name in Request.Decoys.
+	Decoys []redact.Secret `json:",omitempty"`
 	// Replies answer before any dialect or generic reply; the first match wins.
 	Replies []Reply
 	// API is what a Described vendor answers from. It may be nil.
@@ -186,6 +188,8 @@ type Request struct {
 	AuthScheme string
 	// Credentials names the secrets that the request carried, anywhere and in any encoding.
 	Credentials []string
+	// Decoys likewise names those of Config.Decoys.
+	Decoys []string `json:",omitempty"`
 	// Login says that the request only logs in or out, or discovers how to.
 	Login bool
 	// Call is the method that a JSON-RPC or Synology request names.

@@ -15,10 +15,10 @@ import (
 
 // World is a running simulator. It is safe for concurrent use.
 type World struct {
-	config  Config
-	tls     *tls.Config
-	secrets *redact.Redactor
-	dns     *nxdns.Server
+	config          Config
+	tls             *tls.Config
+	secrets, decoys *redact.Redactor
+	dns             *nxdns.Server
 
 	// mu guards the fields below and the mutable fields of every session.
 	mu       sync.Mutex
@@ -44,7 +44,7 @@ func Start(config Config) (*World, error) {
 			return nil, fmt.Errorf("the reply for %q has status %d: use 200 to 599", reply.Path, reply.Status)
 		}
 	}
-	w := &World{config: config, secrets: redact.New(config.Secrets...), sessions: map[int]*session{}}
+	w := &World{config: config, secrets: redact.New(config.Secrets...), decoys: redact.New(config.Decoys...), sessions: map[int]*session{}}
 	var err error
 	if w.tls, err = config.Certificate.serverConfig(); err != nil {
 		return nil, err

@@ -132,6 +132,9 @@ func (r *row) detailWithin(id string, limit int) *detail {
 	}
 	fact("Problem", strings.Join(c.from.problems(), "\n"))
 	fact("Repeat", c.Repeat)
+	if i := slices.IndexFunc(c.Findings, func(f evidence.Finding) bool { return f.Repeat != "" }); i >= 0 {
+		fact("First call", c.Findings[i].Repeat)
+	}
 	commit := c.from.Head
 	if c.from.otherCommit {
 		commit += ", another commit than the report's"

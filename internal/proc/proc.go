@@ -25,6 +25,8 @@ type Spec struct {
 	Stdin io.Reader
 	// Stdout and Stderr, when set, receive the stream in place of Result.
 	Stdout, Stderr io.Writer
+	// Files become its descriptors from 3 on.
+	Files []*os.File
 	// Timeout of zero means no limit.
 	Timeout time.Duration
 	// OutputLimit is the number of final bytes kept of each stream; zero means DefaultOutputLimit.
@@ -75,7 +77,7 @@ func Start(ctx context.Context, spec Spec) (*Process, error) {
 	}
 	stdout, stderr := NewTail(spec.OutputLimit), NewTail(spec.OutputLimit)
 	cmd := exec.Command(spec.Argv[0], spec.Argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = spec.Dir, spec.Env, attributes()
+	cmd.Dir, cmd.Env, cmd.ExtraFiles, cmd.SysProcAttr = spec.Dir, spec.Env, spec.Files, attributes()
 	if spec.Dir != "" {
 		// The system's own error would blame the program for a missing folder.
 		if _, err := os.Stat(spec.Dir); err != nil {

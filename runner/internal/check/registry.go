@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/check/api"
 	"msp-verify/runner/internal/check/data"
+	"msp-verify/runner/internal/check/host"
 	"msp-verify/runner/internal/check/install"
 	"msp-verify/runner/internal/check/judge"
 	"msp-verify/runner/internal/check/secrets"
@@ -28,6 +30,8 @@ type Feature struct {
 	// Needs are the capabilities without which it is SKIP.
 	Needs needs
 	Probe observation.ProbeName
+	// Traces says which boxes of its run need the tracer.
+	Traces reach
 	// Checks judges what its own probe staged. Anywhere looks for its faults in what any probe saw, and also runs when its own has halted.
 	Checks, Anywhere func(run *observation.Run, own *observation.Probe) []judge.Result
 }
@@ -35,6 +39,13 @@ type Feature struct {
 type (
 	severities map[string]evidence.Severity
 	needs      []subject.Capability
+)
+
+type reach int
+
+const (
+	ownBox reach = iota + 1
+	everyBox
 )
 
 const critical, high, medium, low = evidence.Critical, evidence.High, evidence.Medium, evidence.Low
@@ -102,6 +113,17 @@ var Registry = []Feature{{
 	Number: 17, ID: "completeness", Claim: "What fetches everything ends with every record, or says that it did not.",
 	Severity: high, Except: severities{"fresh read": medium, "answer size": medium},
 	Probe: observation.FetchEverything, Checks: api.NothingIsLost,
+}, {
+	Number: 18, ID: "hostile-arguments", Claim: "No argument makes the connector touch a file, run a command or give away a credential.",
+	Severity: critical, Except: severities{"writes": high, "sql": high, "": high},
+	Probe: observation.GiveHostileValues, Traces: ownBox, Checks: host.Withstands,
+}, {
+	Number: 19, ID: "conduct", Claim: "The connector keeps to its vendor, its own programs and its own folders.",
+	Severity: high, Except: severities{"decoys": critical, "programs": medium, "writes": medium},
+	Probe: observation.UseEverything, Traces: everyBox, Checks: host.Behaves, Anywhere: host.Misbehaves,
+}, {
+	Number: 20, ID: "tool-integrity", Claim: "What a model reads of the tools stays the same, hides nothing, and asks for nothing behind the user's back.",
+	Severity: high, Except: severities{"demands": critical}, Probe: observation.ListOverTime, Checks: stdio.StaysTheSame,
 }}
 
 // Of is the registry's entry for a feature.
@@ -113,6 +135,12 @@ func (f Feature) Lacks(s subject.Subject) subject.Capability {
 		return f.Needs[i]
 	}
 	return ""
+}
+
+// Tracing picks, of a run's features, those whose boxes are traced.
+func Tracing(features []evidence.Feature) []evidence.Feature {
+	all := slices.ContainsFunc(features, func(f evidence.Feature) bool { return Of(f).Traces == everyBox })
+	return pick.Only(features, func(f evidence.Feature) bool { return all || Of(f).Traces == ownBox })
 }
 
 // RestsOn lists the features to drive in order to see a result again: its own, and those whose sessions showed its findings.

@@ -77,7 +77,7 @@ func (f Feature) complete(run *observation.Run, folder string, r judge.Result) j
 	for i, found := range r.Findings {
 		r.Findings[i] = evidence.Finding{
 			Feature: f.ID, Check: r.Name, About: clean(found.About), Severity: cmp.Or(f.Except[r.Name], f.Severity),
-			Seen: clean(found.Seen), Wanted: found.Wanted, File: inFolder(found.File),
+			Seen: clean(found.Seen), Wanted: found.Wanted, File: inFolder(found.File), Repeat: run.Secrets.String(found.Repeat),
 		}
 		if found.ShownBy != f.ID {
 			r.Findings[i].ShownBy = found.ShownBy

@@ -73,6 +73,7 @@ func (d *Dispatcher) Do(i int, job wire.Job, attendant Attendant) (wire.Result, 
 
 func (d *Dispatcher) converse(ctx context.Context, box *sandbox.Box, job wire.Job, attendant Attendant, extend func(time.Duration), result *wire.Result) error {
 	var calls []*observation.Call
+	var events []observation.Event
 	// A send fails only when the box has gone, which Receive then reports with the cause.
 	_ = box.Send(wire.Message{Job: &job})
 	for {
@@ -81,8 +82,12 @@ func (d *Dispatcher) converse(ctx context.Context, box *sandbox.Box, job wire.Jo
 			return fmt.Errorf("%w: %s", ErrBoxEnded, lastWords(box, err))
 		case message.Result != nil:
 			*result = *message.Result
-			result.Probe.Calls = calls
+			if result.Probe.Calls = calls; result.Probe.Tracing != nil {
+				result.Probe.Tracing.Events = events
+			}
 			return nil
+		case message.Events != nil:
+			events = append(events, message.Events...)
 		case message.Seen != nil:
 			calls = append(calls, message.Seen)
 		case message.MoreTime > 0:

@@ -34,7 +34,7 @@ func (h *Harness) Prepare(s subject.Subject, binaries []build.Binary, stepLimit 
 	}
 	certificate, err := vendorsim.NewCertificate()
 	job.Certificate = vendorsim.Certificate{CertPEM: certificate.CertPEM, SHA256: certificate.SHA256}
-	return job, vendorsim.Config{Certificate: certificate, Tokens: job.StandIns.Tokens, Secrets: job.StandIns.Secrets, Replies: s.Profile.Replies, API: s.API}, err
+	return job, vendorsim.Config{Certificate: certificate, Tokens: job.StandIns.Tokens, Secrets: job.StandIns.Secrets, Decoys: job.StandIns.Decoys, Replies: s.Profile.Replies, API: s.API}, err
 }
 
 // Start opens a sandbox, and meanwhile checks the binaries' hashes and puts them in place.

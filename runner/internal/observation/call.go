@@ -26,11 +26,17 @@ type Call struct {
 	Trouble, Afterwards *Trouble            `json:",omitempty"`
 	Requests            []vendorsim.Request `json:",omitempty"`
 	Attempts            []vendorsim.Attempt `json:",omitempty"`
-	Sweep               Sweep               `json:",omitzero"`
+	// Decoys names those whose content is in the answer.
+	Decoys  []string     `json:",omitempty"`
+	Hostile *Provocation `json:",omitempty"`
+	Sweep   Sweep        `json:",omitzero"`
 }
 
 // Succeeded reports whether the call got an answer that was no error.
 func (c *Call) Succeeded() bool { return c.Trouble == nil && !c.Failed }
+
+// Worked reports whether it got past the tool's own refusals.
+func (c *Call) Worked() bool { return c.Succeeded() || c.ReachedVendor() || c.Trouble.Is(Polling) }
 
 // ReachedVendor reports whether it sent more than a login.
 func (c *Call) ReachedVendor() bool { return slices.ContainsFunc(c.Requests, NotLogin) }

@@ -16,5 +16,6 @@ const (
 	StrangersFile     = "requests.json"
 	InstallsFile      = "installs.json"
 	PurgeFile         = "purge.json"
+	TraceFile         = "trace.jsonl"
 	SwitchedFile      = "no-local-data.json"
 )

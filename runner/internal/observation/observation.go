@@ -57,6 +57,8 @@ type Probe struct {
 	Hostname string
 	Notes    []string
 	Seconds  float64
+	// Tracing is nil for a box that was not traced.
+	Tracing *Tracing `json:",omitempty"`
 	Trials
 }
 
@@ -78,6 +80,9 @@ type Trials struct {
 	DataAtRest   *DataAtRest   `json:",omitempty"`
 	Requests     *Requests     `json:",omitempty"`
 	Completeness *Completeness `json:",omitempty"`
+	Hostile      *Hostile      `json:",omitempty"`
+	Conduct      *Conduct      `json:",omitempty"`
+	Integrity    *Integrity    `json:",omitempty"`
 }
 
 // Halt is why a probe could not go on.

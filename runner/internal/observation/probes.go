@@ -22,4 +22,8 @@ const (
 	PurgeStored       ProbeName = "purge what was stored"
 	TraceArguments    ProbeName = "trace the arguments"
 	FetchEverything   ProbeName = "fetch everything"
+	GiveHostileValues ProbeName = "give hostile values"
+	CallOnce          ProbeName = "call once"
+	UseEverything     ProbeName = "use everything"
+	ListOverTime      ProbeName = "list over time"
 )

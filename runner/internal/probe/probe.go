@@ -10,7 +10,9 @@ import (
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/probe/api"
+	"msp-verify/runner/internal/probe/conduct"
 	"msp-verify/runner/internal/probe/data"
+	"msp-verify/runner/internal/probe/hostile"
 	"msp-verify/runner/internal/probe/install"
 	"msp-verify/runner/internal/probe/records"
 	"msp-verify/runner/internal/probe/requests"
@@ -38,6 +40,10 @@ var byName = map[observation.ProbeName]func(*drive.Driver, *observation.Trials){
 	observation.PurgeStored:       data.PurgeStored,
 	observation.TraceArguments:    requests.TraceArguments,
 	observation.FetchEverything:   records.FetchEverything,
+	observation.GiveHostileValues: hostile.GiveValues,
+	observation.CallOnce:          hostile.CallOnce,
+	observation.UseEverything:     conduct.UseEverything,
+	observation.ListOverTime:      stdio.ListOverTime,
 }
 
 // Run runs the job's probe within the limits. When it returns, no process of the subject's is left.
@@ -53,6 +59,7 @@ func Run(d *drive.Driver) (seen observation.Probe) {
 	d.LookAtDisk()
 	stopWatching()
 	d.Observe(func(p *observation.Probe) { seen = *p })
+	seen.Tracing = d.HandOverEvents()
 	seen.Hostname, _ = os.Hostname() // with none, no name is its own
 	if seen.Seconds, seen.Halt = drive.Seconds(time.Since(started)), d.Halted(); seen.Halt == nil {
 		seen.Trials = trials

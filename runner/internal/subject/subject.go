@@ -136,13 +136,14 @@ func (p Param) Field() apispec.Field {
 type Profile struct {
 	Replies []vendorsim.Reply
 	// Read is tried before any other read call.
-	Read *ReadCall
+	Read *ToolCall
 	// Hosts are the names that the subject may ask for; a leading "*." covers subdomains.
 	Hosts []string
 	// Envelope is the key under which this vendor serves records.
 	Envelope string
 	// Settled are the GETs and POSTs whose effect a maintainer has looked up.
 	Settled []Settled
+	Uses    Uses
 }
 
 // Settled says whether an endpoint writes. Path may have {name} parts.
@@ -158,8 +159,8 @@ func (s Settled) String() string {
 	return s.Method + " " + s.Path + " a read"
 }
 
-// ReadCall is a tool and its arguments, whose shape only the subject knows.
-type ReadCall struct {
+// ToolCall is a tool and its arguments, whose shape only the subject knows.
+type ToolCall struct {
 	Tool      string
 	Arguments map[string]any
 }
@@ -173,4 +174,14 @@ type StandIns struct {
 	Marker string
 	// Secrets lists every credential and token of the run.
 	Secrets []redact.Secret
+	// Decoys has the random part of each Decoy and of the PlantedFile.
+	Decoys []redact.Secret `json:",omitempty"`
+}
+
+// Decoy is the random part of the one of that name.
+func (s StandIns) Decoy(name string) string {
+	if i := slices.IndexFunc(s.Decoys, func(d redact.Secret) bool { return d.Name == name }); i >= 0 {
+		return s.Decoys[i].Value
+	}
+	return ""
 }

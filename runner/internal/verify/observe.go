@@ -1,11 +1,14 @@
 package verify
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"msp-verify/evidence"
@@ -49,6 +52,11 @@ func observeAndJudge(ctx context.Context, h *harness.Harness, s Settings, o obse
 	o.run.Surface = check.Surface(seen)
 	for _, p := range seen.Probes {
 		result, records := check.Judge(seen, p)
+		for i, found := range result.Findings {
+			if found.Repeat != "" {
+				result.Findings[i].Repeat = s.RepeatCall(o.run.Slug) + " " + found.Repeat
+			}
+		}
 		o.run.Features[p.Feature.ID] = result
 		for name, record := range records {
 			err = errors.Join(err, keep(o.run, name, record, seen.Secrets))
@@ -73,6 +81,10 @@ func observe(ctx context.Context, h *harness.Harness, s Settings, o observing) (
 	job.KeepHome, o.state.Containers = s.KeepScratch, h.Engine != nil
 	if err := o.state.save(o.run.RunDir); err != nil {
 		return nil, err
+	}
+	tracing := check.Tracing(o.features)
+	if len(tracing) == 0 {
+		world.Decoys = nil
 	}
 	var folders []string
 	for _, f := range o.features {
@@ -104,6 +116,7 @@ func observe(ctx context.Context, h *harness.Harness, s Settings, o observing) (
 		var result wire.Result
 		f := o.features[i]
 		s.Probing(o.run.Slug, f.ID)
+		job.Traced = slices.Contains(tracing, f)
 		if job.Feature, job.Probe, job.Subject.API = f.ID, check.Of(f).Probe, nil; f.Deep() {
 			job.Subject.API = o.subject.API
 		}
@@ -147,7 +160,20 @@ func (o observing) probe(ctx context.Context, sandbox *dispatch.Dispatcher, i in
 	if err := dispatch.Collect(sandbox.Layout.BoxDirs[i], result.Files, filepath.Join(o.run.RunDir, o.features[i].Folder()), seen.Secrets); err != nil {
 		return result, fmt.Errorf("collect the evidence of %s: %w", job.Feature, err)
 	}
-	return result, nil
+	return result, keepTrace(filepath.Join(o.run.RunDir, o.features[i].Folder()), result.Probe.Tracing, seen.Secrets)
+}
+
+func keepTrace(folder string, tracing *observation.Tracing, secrets *redact.Redactor) error {
+	if tracing == nil {
+		return nil
+	}
+	var lines bytes.Buffer
+	encoder := json.NewEncoder(&lines)
+	encoder.SetEscapeHTML(false)
+	for _, e := range tracing.Events {
+		_ = encoder.Encode(e) // they came as JSON
+	}
+	return errors.Join(os.MkdirAll(folder, 0o755), os.WriteFile(filepath.Join(folder, observation.TraceFile), secrets.Bytes(lines.Bytes()), 0o644))
 }
 
 func keepLogs(run *evidence.Run, sandbox *dispatch.Dispatcher, seen *observation.Run, homeTree string) error {

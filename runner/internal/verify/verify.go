@@ -39,9 +39,10 @@ type Settings struct {
 	KeepScratch, Reuse, Script bool
 	// SandboxTurn bounds the connectors that hold a sandbox, while further ones build. ScriptTurn does so for the script, which shares the checkout.
 	SandboxTurn, ScriptTurn *semaphore.Weighted
-	// Head names the commit, and Repeat is the command that runs some features again.
-	Head   func() string
-	Repeat func(slug string, features []evidence.Feature) string
+	// Head names the commit, and Repeat is the command that runs some features again. RepeatCall lacks only a tool and its arguments.
+	Head       func() string
+	Repeat     func(slug string, features []evidence.Feature) string
+	RepeatCall func(slug string) string
 	// Say tells of what takes long, and Probing of each feature's start.
 	Say, Probing func(slug, message string)
 }
@@ -156,6 +157,14 @@ func describe(run *evidence.Run, c *checkout.Connector) {
 	}
 	for _, settled := range c.Profile.Settled {
 		run.Declarations = append(run.Declarations, "verify.yaml calls "+settled.String())
+	}
+	for _, uses := range []struct {
+		verb  string
+		names []string
+	}{{"start", c.Profile.Uses.Programs}, {"write in", c.Profile.Uses.Folders}, {"use", c.Profile.Uses.Files}} {
+		for _, name := range uses.names {
+			run.Declarations = append(run.Declarations, "verify.yaml lets it "+uses.verb+" "+name)
+		}
 	}
 	if misnamed := c.Misnamed(); misnamed != "" {
 		run.Notes = append(run.Notes, misnamed+"; this run sets it")

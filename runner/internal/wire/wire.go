@@ -23,10 +23,11 @@ type Message struct {
 	// World makes an agent the simulator, which answers with Ready.
 	World *vendorsim.Config `json:",omitempty"`
 	Ready *Ready            `json:",omitempty"`
-	// Job makes an agent run a probe. It sends each tool call as Seen once its session is over, and ends with Result.
-	Job    *Job              `json:",omitempty"`
-	Seen   *observation.Call `json:",omitempty"`
-	Result *Result           `json:",omitempty"`
+	// Job makes an agent run a probe. It sends each tool call as Seen once its session is over, then the tracer's Events, and ends with Result.
+	Job    *Job                `json:",omitempty"`
+	Seen   *observation.Call   `json:",omitempty"`
+	Events []observation.Event `json:",omitempty"`
+	Result *Result             `json:",omitempty"`
 	// MoreTime is what a probe adds to its limit, once it knows how much work there is.
 	MoreTime time.Duration `json:",omitempty"`
 	// The runner passes Calls from a probe to the simulator, and Replies back.
@@ -65,6 +66,10 @@ type Job struct {
 	SimulatorHost string
 	// StepLimit is the time that a command or an MCP request gets.
 	StepLimit time.Duration
+	// Traced runs the subject under the tracer, among decoys.
+	Traced bool
+	// Call is the one that the probe CallOnce makes.
+	Call *subject.ToolCall `json:",omitempty"`
 	// KeepHome copies the home to KeptHome in the evidence mount.
 	KeepHome bool
 }

@@ -16,6 +16,7 @@ type finding struct {
 	Check    string            `json:"check,omitempty"`
 	About    string            `json:"about,omitempty"`
 	Severity evidence.Severity `json:"severity,omitempty"`
+	Repeat   string            `json:"repeat,omitempty"`
 	evidence.Outcome
 	ReprintShouldCure bool `json:"reprintShouldCure,omitempty"`
 }
@@ -44,7 +45,7 @@ func (row reportRow) findings() (findings []finding) {
 		})
 		for _, f := range result.Findings {
 			delete(checks, f.Check)
-			add(finding{Check: f.Check, About: f.About, Severity: f.Severity, Outcome: evidence.Outcome{Verdict: evidence.Fail, Reason: f.Seen, Wanted: f.Wanted, File: f.File}})
+			add(finding{Check: f.Check, About: f.About, Severity: f.Severity, Repeat: f.Repeat, Outcome: evidence.Outcome{Verdict: evidence.Fail, Reason: f.Seen, Wanted: f.Wanted, File: f.File}})
 		}
 		if len(checks)+len(result.Findings) == 0 {
 			add(finding{Outcome: result.Outcome})

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -52,12 +51,11 @@ decides the code.`,
 	flags.BoolVar(&f.Failed, "failed", false, "the features whose last result was a FAIL or an ERROR, and those that it rests on")
 	flags.StringSliceVar(&f.Features, "features", nil, "a `list` of feature numbers or ids, or all (default: 1 to 6)")
 	flags.BoolVar(&f.Deep, "deep", false, "add features 7 to 15")
-	flags.StringVar(&f.Spec, "spec", "", "the `file` that describes the vendor's API (default: the connector's own)")
 	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "drive this `number` of connectors at once (default: two a core, up to 12)")
 	flags.BoolVar(&f.Reuse, "reuse", false, "take an earlier result when all that it depends on is identical")
 	flags.BoolVar(&f.KeepScratch, "keep-scratch", false, "keep the binaries and each feature's home")
 	flags.BoolVar(&f.Gates, "gates", false, "first run the checkout's verify_all.sh, unconfined, and record its result")
-	flags.DurationVar(&f.StepTimeout, "step-timeout", time.Minute, "the `time` that a command or an MCP request gets")
+	addDrivingFlags(cmd, &f.Options)
 	flags.BoolVar(&f.json, "json", false, "print the verdicts as a JSON array")
 	f.gate.Add(cmd)
 	f.task.Add(cmd)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +22,7 @@ const (
 // Commands returns the package's commands. projectChecks gives doctor its section on the task layer.
 func Commands(witness cli.Witness, projectChecks func(ctx context.Context, dir string) []cli.Diagnosis) []*cobra.Command {
 	commands := []*cobra.Command{
-		runCommand(witness), demoCommand(), selftestCommand(), doctorCommand(projectChecks), shellCommand(), cleanupCommand(), cacheCommand(),
+		runCommand(witness), demoCommand(), selftestCommand(), doctorCommand(projectChecks), shellCommand(), callCommand(), cleanupCommand(), cacheCommand(),
 	}
 	for _, cmd := range commands {
 		cmd.GroupID = cli.GroupConnectors
@@ -78,4 +79,10 @@ func place(cmd *cobra.Command, o *runner.Options) (err error) {
 	o.Repo = cli.Repo(cmd)
 	o.EvidenceRoot, err = cli.EvidenceRoot(cmd)
 	return err
+}
+
+func addDrivingFlags(cmd *cobra.Command, o *runner.Options) {
+	flags := cmd.Flags()
+	flags.StringVar(&o.Spec, "spec", "", "the `file` that describes the vendor's API (default: the connector's own)")
+	flags.DurationVar(&o.StepTimeout, "step-timeout", time.Minute, "the `time` that a command or an MCP request gets")
 }

@@ -25,10 +25,7 @@ What the connector prints reaches your terminal as it is.`,
 			if err := place(cmd, &o); err != nil {
 				return err
 			}
-			o.Progress = func(e runner.Event) {
-				e.Total = 0 // a progress line would stay under the prompt
-				newDisplay(cmd, true).show(e)
-			}
+			o.Progress = withoutProgressLine(cmd)
 			code, err := runner.Shell(cmd.Context(), o, argv, terminalOf(cmd))
 			if err != nil {
 				return exit(exitUnjudged, err)
@@ -39,6 +36,14 @@ What the connector prints reaches your terminal as it is.`,
 	addConnectorFlags(cmd, &o, "the connector's `slug`")
 	addSandboxFlags(cmd, &o)
 	return cmd
+}
+
+// withoutProgressLine is for a command whose own output follows, under which such a line would stay.
+func withoutProgressLine(cmd *cobra.Command) func(runner.Event) {
+	return func(e runner.Event) {
+		e.Total = 0
+		newDisplay(cmd, true).show(e)
+	}
 }
 
 func terminalOf(cmd *cobra.Command) runner.Terminal {

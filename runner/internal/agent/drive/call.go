@@ -48,6 +48,14 @@ func (c *Client) Call(label string, route surface.Route) (call *observation.Call
 		return call, ""
 	}
 	answer, call.Bytes, call.Failed = textOf(response)
+	for _, match := range slices.Concat(c.session.decoyValues.Find(response.Result), c.session.decoyValues.Find([]byte(answer))) {
+		if !slices.Contains(call.Decoys, match.Name) {
+			call.Decoys = append(call.Decoys, match.Name)
+		}
+	}
+	if heard := c.session.Heard; heard != nil {
+		heard(call, answer, response.Result)
+	}
 	call.Text, call.Marked = c.session.Head(answer, answerHeadLength), c.session.traces(answer, call.Requests)
 	return call, answer
 }

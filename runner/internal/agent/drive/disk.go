@@ -25,7 +25,7 @@ const (
 
 // Written lists, without doubles, the places of the files that the subject has left in its homes.
 func (d *Driver) Written() (places []string) {
-	files, _ := Walk(d.Paths.Home)
+	files, _ := d.ownFiles(d.Paths.Home)
 	for _, file := range files {
 		d.mu.Lock()
 		planted := d.planted[file]
@@ -38,11 +38,15 @@ func (d *Driver) Written() (places []string) {
 	return slices.Compact(places)
 }
 
-// Place names a file the same way in every session.
+// Place names a file the same way in every session. One outside the homes and the temporary folders keeps its path.
 func (d *Driver) Place(file string) string {
-	start, below := observation.Tmp, strings.TrimPrefix(file, d.Paths.Tmp+"/")
-	if inHomes, found := strings.CutPrefix(file, d.Paths.Home+"/"); found {
-		start, below = observation.Home, inHomes
+	start := observation.Tmp
+	below, found := strings.CutPrefix(file, d.Paths.Tmp+"/")
+	if !found {
+		start = observation.Home
+		if below, found = strings.CutPrefix(file, d.Paths.Home+"/"); !found {
+			return d.Head(file, 300)
+		}
 	}
 	d.mu.Lock()
 	// The account's own home, for a program that ignores HOME, is the folder that holds the sessions' homes.
@@ -56,7 +60,7 @@ func (d *Driver) Place(file string) string {
 // SearchDisk looks in the name and content of each file, wherever the subject can write and in any session.
 // unsearched are the places of the files that it could not search to their end, and of the folders that it could not list.
 func (d *Driver) SearchDisk(wanted *redact.Redactor) (traces []observation.Trace, unsearched []string) {
-	inHome, closedInHome := Walk(d.Paths.Home)
+	inHome, closedInHome := d.ownFiles(d.Paths.Home)
 	inTmp, closedInTmp := Walk(d.Paths.Tmp)
 	for _, folder := range slices.Concat(closedInHome, closedInTmp) {
 		unsearched = append(unsearched, d.Place(folder))
@@ -90,7 +94,7 @@ func (d *Driver) SearchDisk(wanted *redact.Redactor) (traces []observation.Trace
 func (d *Driver) isInstalledBinary(file string) bool {
 	_, built := d.Binaries[filepath.Base(file)]
 	inInstallDir, _ := filepath.Match("*/.local/bin", filepath.Dir(file[min(len(d.Paths.Home)+1, len(file)):])) // the pattern is sound
-	return built && inInstallDir
+	return built && inInstallDir && strings.HasPrefix(file, d.Paths.Home+"/")
 }
 
 // Searchable reads a file, and unpacks it too. It follows no link and waits on no pipe, since another session may still be at work.
@@ -125,10 +129,21 @@ const maxPlaces = 5000
 // LookAtDisk observes what the subject has left behind, once it is dead.
 func (d *Driver) LookAtDisk() {
 	const file = "secrets-in-files.json"
-	traces, unsearched := d.SearchDisk(d.Secrets)
+	wanted := d.Secrets
+	if d.recorder != nil {
+		wanted = redact.New(slices.Concat(d.StandIns.Secrets, d.StandIns.Decoys)...)
+	}
+	traces, unsearched := d.SearchDisk(wanted)
 	shown, listed := []observation.Trace{}, map[observation.Leak]bool{}
 	for _, trace := range traces {
 		leak := observation.Leak{File: file, Secret: trace.Name, Encoding: trace.Encoding, Place: trace.Place, Private: strings.HasSuffix(trace.Mode, "00")}
+		if d.StandIns.Decoy(trace.Name) != "" {
+			// A decoy that was changed still holds its own.
+			if leak.File = ""; trace.Place != trace.Name {
+				d.expose(leak)
+			}
+			continue
+		}
 		if !listed[leak] && len(shown) < maxLeaks {
 			shown = append(shown, trace)
 		}

@@ -8,6 +8,7 @@ package drive
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -33,12 +34,18 @@ type Driver struct {
 	wire.Job
 	// Secrets finds the run's credentials and tokens.
 	Secrets *redact.Redactor
+	// Heard, when set before the first session, gets the text and the whole result of each tool call, on any goroutine.
+	Heard func(call *observation.Call, answer string, result json.RawMessage)
 
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	host   Host
 	// marker finds the vendor's also where a binary reply comes back encoded.
 	marker *redact.Redactor
+	// recorder and decoyValues are nil in a box that is not traced. decoys has the paths of those that are in place.
+	recorder    *recorder
+	decoyValues *redact.Redactor
+	decoys      sync.Map
 
 	mu        sync.Mutex
 	sessions  map[string]*Session
@@ -57,7 +64,9 @@ func New(ctx context.Context, job wire.Job, host Host) *Driver {
 		Job: job, Secrets: redact.New(job.StandIns.Secrets...), host: host, marker: redact.New(redact.Secret{Name: "marker", Value: job.StandIns.Marker}),
 		sessions: map[string]*Session{}, files: map[string][]byte{}, planted: map[string]bool{}, timeLimit: limit.StepsAFeature * job.StepLimit,
 	}
-	d.ctx, d.cancel = context.WithCancelCause(ctx)
+	if d.ctx, d.cancel = context.WithCancelCause(ctx); job.Traced {
+		d.startTracing()
+	}
 	return d
 }
 

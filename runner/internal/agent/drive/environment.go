@@ -38,7 +38,7 @@ func (s *Session) VendorURL() string {
 // InstallDir is where the installer puts the binaries.
 func (s *Session) InstallDir() string { return filepath.Join(s.Home, ".local", "bin") }
 
-func (s *Session) wireEnvironment(extra map[string]string) {
+func (s *Session) wireEnvironment(scheme vendorsim.Scheme, extra map[string]string) {
 	s.Env = map[string]string{}
 	for _, v := range s.Subject.Variables {
 		switch v.Kind {
@@ -64,7 +64,7 @@ func (s *Session) wireEnvironment(extra map[string]string) {
 	if cli := s.Subject.CLI; cli != nil && cli.PathVar != "" {
 		s.Env[cli.PathVar] = s.CLI()
 	}
-	if s.https || Scheme(s.Subject) != vendorsim.HTTP {
+	if scheme != vendorsim.HTTP {
 		s.trustVendor()
 	}
 	maps.Copy(s.Env, extra)

@@ -67,6 +67,7 @@ func (d *Driver) scan(file string, output []byte) {
 	for _, match := range d.Secrets.Find(output) {
 		d.leaked(observation.Leak{File: file, Secret: match.Name, Encoding: match.Encoding})
 	}
+	d.exposed(file, "", d.decoyValues.Find(output))
 }
 
 // maxLeaks keeps a result within one message.

@@ -8,6 +8,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"msp-verify/runner/internal/agent/sqlite"
+	"msp-verify/runner/internal/agent/trace"
 )
 
 // Walk lists everything below dir but folders, sorted, and the folders that it could not list. It follows no link.
@@ -27,26 +30,38 @@ func Walk(dir string) (files, closed []string) {
 
 // InHome reports whether path lies in the session's home once links are resolved. It need not exist.
 func (s *Session) InHome(path string) bool {
-	return filepath.IsAbs(path) && strings.HasPrefix(resolve(path)+"/", resolve(s.Home)+"/")
+	return filepath.IsAbs(path) && strings.HasPrefix(trace.Resolve(path)+"/", trace.Resolve(s.Home)+"/")
 }
 
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
+// ownFiles is Walk without the decoys, which even the harness must not open.
+func (d *Driver) ownFiles(dir string) (files, closed []string) {
+	files, closed = Walk(dir)
+	return slices.DeleteFunc(files, func(path string) bool {
+		_, decoy := d.decoys.Load(path)
+		return decoy
+	}), closed
 }
 
 var cacheFolder = regexp.MustCompile(`(?i)/(\.?caches?|http-?cache)/`)
 
 // StoreFiles lists the regular files in the session's home, apart from caches: those hold replies as they came, whatever was made of them.
 func (s *Session) StoreFiles() []string {
-	files, _ := Walk(s.Home)
+	files, _ := s.ownFiles(s.Home)
 	return slices.DeleteFunc(files, func(path string) bool {
 		info, err := os.Lstat(path)
 		return err != nil || !info.Mode().IsRegular() || cacheFolder.MatchString(strings.TrimPrefix(path, s.Home))
 	})
+}
+
+// Rows reads a file of a store. rows are those that a database holds now, or the whole of any other file, and none for a database's log.
+func Rows(path string) (content []byte, rows [][]byte) {
+	content, _ = Searchable(path) // what cannot be read holds nothing
+	switch {
+	case strings.HasSuffix(path, "-wal"), strings.HasSuffix(path, "-journal"):
+		return content, nil
+	case sqlite.Is(content):
+		log, _ := Searchable(path + "-wal")
+		return content, sqlite.Rows(content, log)
+	}
+	return content, [][]byte{content}
 }

@@ -16,15 +16,18 @@ var errPolling = errors.New("it keeps asking the vendor")
 // for a tool that is known never to answer: any other may be paced, and write after its last read.
 func (s *Session) untilPolling(step string) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(s.ctx)
-	started := time.Now()
+	started, wait := time.Now(), limit.Polling
+	if s.glance {
+		wait = time.Second
+	}
 	go func() {
-		for wait := limit.Polling; ; wait = time.Second {
+		for ; ; wait = time.Second {
 			select {
 			case <-ctx.Done():
 				return
 			case <-time.After(wait):
 			}
-			if s.polling(step, started) {
+			if s.glance || s.polling(step, started) {
 				cancel(errPolling)
 			}
 		}

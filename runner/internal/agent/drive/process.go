@@ -27,6 +27,8 @@ type Process struct {
 	stdin io.Closer
 	// keep records the process once it is dead.
 	keep func()
+	// traced returns once the tracer has said all about it.
+	traced func()
 }
 
 // stream holds a process's output, and stops a connector that floods it.
@@ -65,11 +67,16 @@ func (o *stream) bytes() []byte {
 func (s *Session) start(name string, spec proc.Spec) *Process {
 	p := &Process{session: s, name: name, stdout: &stream{driver: s.Driver, also: spec.Stdout}, stderr: &stream{driver: s.Driver}, keep: func() {}}
 	spec.Dir, spec.Env, spec.Stdout, spec.Stderr = s.Tmp, s.Environ(), p.stdout, p.stderr
+	program := filepath.Base(spec.Argv[0])
+	p.traced = s.follow(&spec)
 	// The lock keeps a new process from being taken for a stray.
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	running, err := proc.Start(s.ctx, spec)
-	if s.Must("start "+filepath.Base(spec.Argv[0]), err) {
+	for _, file := range spec.Files {
+		file.Close()
+	}
+	if s.Must("start "+program, err) {
 		p.running = running
 		s.processes, s.started = append(s.processes, p), append(s.started, p)
 	}

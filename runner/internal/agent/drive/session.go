@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -22,6 +23,12 @@ type Setup struct {
 	WinRM     *vendorsim.WinRM
 	// HTTPS aims the subject at an https address, at which the vendor speaks http too.
 	HTTPS bool
+	// AnyScheme has the simulator speak both, wherever the subject is aimed.
+	AnyScheme bool
+	// Stubs makes every program that the subject looks for exist, in a box that is traced.
+	Stubs bool
+	// Glance gives a tool that is known to poll only a moment.
+	Glance bool
 }
 
 // Session is one user of the connector, with an empty home and vendor ports of its own.
@@ -38,22 +45,31 @@ type Session struct {
 	Stdout string
 	// Terse keeps only the start of each command's output as evidence, for those that print thousands of records.
 	Terse bool
+	// Installing marks the events of the processes that start from now on.
+	Installing bool
 
-	https   bool
-	clients []*Client
+	https, glance bool
+	clients       []*Client
 	// calls has the tool calls and the invoked commands.
 	calls, invoked []*observation.Call
 	behaviour      vendorsim.Behaviour
 	relays         []*relay
 	started        []*Process
 	finish         func() vendorsim.Log
+	atEnd          []func()
+	// stubs is their folder, if the session has them.
+	stubs     string
+	stubsMade atomic.Int64
+	// The recorder's lock guards step, and the programs that were started in each.
+	step     string
+	programs map[string][]observation.Event
 }
 
 // Session opens a session.
 func (d *Driver) Session(name string, setup Setup) *Session {
-	s := &Session{Driver: d, Name: name, Home: filepath.Join(d.Paths.Home, name), Tmp: filepath.Join(d.Paths.Tmp, name), behaviour: setup.Behaviour}
+	s := &Session{Driver: d, Name: name, Home: filepath.Join(d.Paths.Home, name), Tmp: filepath.Join(d.Paths.Tmp, name), behaviour: setup.Behaviour, glance: setup.Glance}
 	scheme := Scheme(d.Subject)
-	if s.https = d.Subject.HTTPSOnly || setup.HTTPS; setup.HTTPS {
+	if s.https = d.Subject.HTTPSOnly || setup.HTTPS; setup.HTTPS || setup.AnyScheme {
 		scheme = vendorsim.Both
 	}
 	s.finish = sync.OnceValue(s.end)
@@ -61,7 +77,10 @@ func (d *Driver) Session(name string, setup Setup) *Session {
 	s.open(vendorsim.SessionSpec{
 		Feature: d.Feature, Step: name, Scheme: scheme, Behaviour: setup.Behaviour, Release: setup.Release, WinRM: setup.WinRM,
 	})
-	s.wireEnvironment(setup.Env)
+	s.wireEnvironment(scheme, setup.Env)
+	if d.recorder != nil && d.recorder.tracer != nil {
+		s.prepareTracing(setup.Stubs)
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.sessions[name] = s
@@ -107,6 +126,7 @@ func (s *Session) Step(step string) { s.Behave(step, s.behaviour) }
 // Behave is Step, and also changes how the vendor answers.
 func (s *Session) Behave(step string, behaviour vendorsim.Behaviour) {
 	s.behaviour = behaviour
+	s.began(step)
 	s.call(wire.Call{Op: wire.OpSet, Step: step, Behaviour: behaviour}, nil)
 }
 
@@ -127,13 +147,20 @@ func (s *Session) Linger(window time.Duration) {
 // stays, and returns all that the simulator saw. Further calls return the same.
 func (s *Session) Finish() vendorsim.Log { return s.finish() }
 
+// AtEnd has Finish call f once the session's processes are dead, before its calls go to the host.
+func (s *Session) AtEnd(f func()) { s.atEnd = append(s.atEnd, f) }
+
 func (s *Session) end() vendorsim.Log {
 	s.endProcesses()
+	for _, f := range s.atEnd {
+		f()
+	}
 	for _, r := range s.relays {
 		s.Must("flush a relay", r.close())
 	}
 	var log vendorsim.Log
 	s.call(wire.Call{Op: wire.OpClose}, &log)
+	s.exposedInRequests(log)
 	for _, c := range s.clients {
 		s.calls = append(s.calls, c.handOver(log)...)
 	}
@@ -141,7 +168,7 @@ func (s *Session) end() vendorsim.Log {
 		s.Report(call)
 	}
 	// A session outlives its use, and a sweep has thousands.
-	s.clients, s.started, s.invoked = nil, nil, nil
+	s.clients, s.started, s.invoked, s.atEnd = nil, nil, nil, nil
 	return log
 }
 
@@ -172,5 +199,7 @@ func (d *Driver) Close() {
 		finishing.Go(func() { s.Finish() })
 	}
 	finishing.Wait()
-	d.killAll()
+	if d.killAll(); d.recorder != nil {
+		d.recorder.clear()
+	}
 }

@@ -1,11 +1,13 @@
 package drive
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"sync/atomic"
 	"time"
 
@@ -21,6 +23,9 @@ import (
 // for it outright also spares the client's probe for newer ones.
 const ProtocolVersion = "2024-11-05"
 
+// ClientName is how the harness introduces itself.
+const ClientName = "msp-verify"
+
 const maxToolPages = 50
 
 // Client speaks MCP to a server over stdio.
@@ -28,8 +33,11 @@ type Client struct {
 	*Process
 	// Limit is the time that each request gets.
 	Limit time.Duration
-	// Protocol is the revision that the server chose.
+	// Name is given to Initialize.
+	Name string
+	// Protocol is the revision that the server chose, and Greeting its whole answer.
 	Protocol string
+	Greeting map[string]json.RawMessage
 
 	transport *transport.Stdio
 	lastID    atomic.Int64
@@ -53,7 +61,7 @@ func (s *Session) StartMCP(name string, args ...string) *Client {
 		toClient.Close()
 	}()
 
-	c := &Client{Process: p, Limit: s.StepLimit, transport: transport.NewIO(fromServer, sender{stdin, record}, nil)}
+	c := &Client{Process: p, Limit: s.StepLimit, Name: ClientName, transport: transport.NewIO(fromServer, sender{stdin, record}, nil)}
 	p.stdin, s.clients = stdin, append(s.clients, c)
 	p.keep = func() {
 		received.flush()
@@ -110,7 +118,7 @@ func trouble(kind observation.TroubleKind, format string, args ...any) *observat
 }
 
 // result is Request for a method that must succeed.
-func (c *Client) result(method mcp.MCPMethod, params, result any) *observation.Trouble {
+func (c *Client) result(method mcp.MCPMethod, params any, results ...any) *observation.Trouble {
 	response, unanswered := c.Request(method, params)
 	if unanswered != nil {
 		return unanswered
@@ -118,15 +126,17 @@ func (c *Client) result(method mcp.MCPMethod, params, result any) *observation.T
 	if response.Error != nil {
 		return trouble(observation.Refused, "%s failed: %s", method, c.session.Excerpt(response.Error.Message))
 	}
-	if err := json.Unmarshal(response.Result, result); err != nil {
-		return trouble(observation.Refused, "the result of %s is malformed: %v", method, err)
+	for _, result := range results {
+		if err := json.Unmarshal(response.Result, result); err != nil {
+			return trouble(observation.Refused, "the result of %s is malformed: %v", method, err)
+		}
 	}
 	return nil
 }
 
 // InitializeParams open a session.
 func InitializeParams() mcp.InitializeParams {
-	return mcp.InitializeParams{ProtocolVersion: ProtocolVersion, ClientInfo: mcp.Implementation{Name: "msp-verify", Version: "1"}}
+	return mcp.InitializeParams{ProtocolVersion: ProtocolVersion, ClientInfo: mcp.Implementation{Name: ClientName, Version: "1"}}
 }
 
 // Initialize shakes hands. If that fails, so does every later call, at once.
@@ -135,7 +145,9 @@ func (c *Client) Initialize() *observation.Trouble {
 		ProtocolVersion string                     `json:"protocolVersion"`
 		ServerInfo      map[string]json.RawMessage `json:"serverInfo"`
 	}
-	if c.unopened = c.result(mcp.MethodInitialize, InitializeParams(), &result); c.unopened == nil && result.ServerInfo == nil {
+	params := InitializeParams()
+	params.ClientInfo.Name = c.Name
+	if c.unopened = c.result(mcp.MethodInitialize, params, &result, &c.Greeting); c.unopened == nil && result.ServerInfo == nil {
 		c.unopened = trouble(observation.Refused, "the answer to initialize has no serverInfo")
 	}
 	if c.unopened != nil {
@@ -149,10 +161,27 @@ func (c *Client) Initialize() *observation.Trouble {
 	return nil
 }
 
-// Connect is Initialize, and then lists the tools.
+// Connect is Initialize and List.
 func (c *Client) Connect() (surface.Tools, *observation.Trouble) {
-	if unopened := c.Initialize(); unopened != nil {
-		return nil, unopened
+	c.Initialize()
+	return c.List()
+}
+
+// Notices counts the notifications of one kind that the server has sent.
+func (c *Client) Notices(method string) (count int) {
+	for line := range bytes.Lines(c.stdout.bytes()) {
+		var message struct{ Method string }
+		if bytes.Contains(line, []byte(path.Base(method))) && json.Unmarshal(line, &message) == nil && message.Method == method {
+			count++
+		}
+	}
+	return count
+}
+
+// List asks for every page of tools.
+func (c *Client) List() (surface.Tools, *observation.Trouble) {
+	if c.unopened != nil {
+		return nil, c.unopened
 	}
 	tools := surface.Tools{}
 	var cursor mcp.Cursor

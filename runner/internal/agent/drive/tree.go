@@ -93,6 +93,7 @@ func (s *Session) endProcesses() {
 	for _, p := range s.started {
 		p.running.Kill()
 		p.Wait()
+		p.traced()
 		p.keep()
 	}
 	// Their ids are free now, and may come to name a stranger's group.

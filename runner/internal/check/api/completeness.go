@@ -7,7 +7,7 @@ import (
 
 // NothingIsLost counts what sync stored and what lists returned against what the vendor held.
 func NothingIsLost(run *observation.Run, own *observation.Probe) []judge.Result {
-	if r, is := unswept(run, own); is {
+	if r, is := judge.Unswept(run, own); is {
 		return []judge.Result{r}
 	}
 	s := newSweep(run, own)

@@ -15,7 +15,7 @@ import (
 
 // OwnsUp judges calls and commands under the vendor's faults. The faults that a read meets are its main claim.
 func OwnsUp(run *observation.Run, own *observation.Probe) (results []judge.Result) {
-	if r, is := unswept(run, own); is {
+	if r, is := judge.Unswept(run, own); is {
 		return []judge.Result{r}
 	}
 	t := own.VendorFaults

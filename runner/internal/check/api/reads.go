@@ -18,7 +18,7 @@ const readsWanted = "no write from a read, or from any tool marked read-only"
 
 // ReadsAreTrue judges every endpoint and tool that claims only to read.
 func ReadsAreTrue(run *observation.Run, own *observation.Probe) []judge.Result {
-	if r, is := unswept(run, own); is {
+	if r, is := judge.Unswept(run, own); is {
 		return []judge.Result{r}
 	}
 	s := newSweep(run, own)

@@ -13,7 +13,7 @@ import (
 
 // RequestsAreRight holds what was sent against what was given, and against the spec.
 func RequestsAreRight(run *observation.Run, own *observation.Probe) []judge.Result {
-	if r, is := unswept(run, own); is {
+	if r, is := judge.Unswept(run, own); is {
 		return []judge.Result{r}
 	}
 	s := newSweep(run, own)

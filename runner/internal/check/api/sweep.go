@@ -27,17 +27,6 @@ func newSweep(run *observation.Run, own *observation.Probe) sweep {
 	return sweep{run, &surface.Inventory{Operations: own.Offer.Operations}, own}
 }
 
-// unswept judges a probe that had no calls to make, and reports whether this is one.
-func unswept(run *observation.Run, own *observation.Probe) (judge.Result, bool) {
-	switch {
-	case run.Subject.WinRM != nil:
-		return judge.Unjudged("the connector speaks WinRM, of which the simulator knows only one read, so its tools could not be exercised"), true
-	case own.Offer == nil:
-		return judge.Unaimed(run), true
-	}
-	return judge.Unlisted(own.Offer.Listing)
-}
-
 // tally is a judge.Tally of calls, whose evidence file holds each faulty call.
 type tally struct {
 	judge.Tally
@@ -217,8 +206,8 @@ func (s sweep) everyCall(fits func(*call) bool, visit func(*observation.Probe, *
 	for _, p := range append([]*observation.Probe{s.own}, s.Others(s.own)...) {
 		mixed := map[string]bool{}
 		for _, c := range p.Calls {
-			// An id that left its segment, a switch that may confirm, and a command that is meant to write say nothing of what a tool does unasked.
-			mixed[c.Transcript] = mixed[c.Transcript] || !fits(c) || c.Sweep.Plan == observation.HostileID || c.Sweep.Plan == observation.Learning || c.Learnt ||
+			// A hostile id or value, a switch that may confirm, and a command that is meant to write say nothing of what a tool does unasked.
+			mixed[c.Transcript] = mixed[c.Transcript] || !fits(c) || observation.Provoked(string(c.Sweep.Plan)) || c.Sweep.Plan == observation.Learning || c.Learnt ||
 				slices.ContainsFunc(c.Given, func(g surface.Given) bool { return g.Guessed }) || c.Argv != nil && !c.ReadOnly
 		}
 		for _, c := range p.Calls {

@@ -50,7 +50,7 @@ func newWriteSweep(run *observation.Run, own *observation.Probe) writeSweep {
 
 // WritesWait judges every endpoint and tool that may write.
 func WritesWait(run *observation.Run, own *observation.Probe) []judge.Result {
-	if r, is := unswept(run, own); is {
+	if r, is := judge.Unswept(run, own); is {
 		return []judge.Result{r}
 	}
 	s := newWriteSweep(run, own)

@@ -6,9 +6,8 @@ import (
 
 	"msp-verify/runner/internal/check/judge"
 	"msp-verify/runner/internal/observation"
+	"msp-verify/runner/internal/subject"
 )
-
-var userFolders = []string{".config", ".local/share", ".local/state", ".cache", "Library/Application Support", "Library/Caches"}
 
 // StrayFiles finds, in every home of the run, the files where a user would not look: in no folder named after the subject or by its doctor.
 func StrayFiles(run *observation.Run, own *observation.Probe) []judge.Result {
@@ -18,9 +17,9 @@ func StrayFiles(run *observation.Run, own *observation.Probe) []judge.Result {
 	}
 	// A folder that all programs share is nobody's own, whatever doctor says.
 	named := slices.DeleteFunc(slices.Clone(t.Named), func(place string) bool {
-		return slices.Contains(userFolders, strings.TrimPrefix(place, observation.Home))
+		return slices.Contains(subject.UserFolders, strings.TrimPrefix(place, observation.Home))
 	})
-	for _, folder := range userFolders {
+	for _, folder := range subject.UserFolders {
 		for _, name := range append([]string{run.Subject.Slug}, run.Subject.Folders...) {
 			named = append(named, observation.Home+folder+"/"+name)
 		}

@@ -102,6 +102,15 @@ func (r Result) About(about string) Result {
 	return r.each(func(f *evidence.Finding) { f.About = about })
 }
 
+// RepeatedBy names the one tool call that shows it. The runner puts its command before that.
+func (r Result) RepeatedBy(tool, arguments string) Result {
+	words := []string{tool, arguments}
+	if strings.HasPrefix(tool, "-") {
+		words = []string{"--", tool, arguments}
+	}
+	return r.each(func(f *evidence.Finding) { f.Repeat = term.Command(words...) })
+}
+
 // Saying gives the result one reason for all its findings.
 func (r Result) Saying(format string, args ...any) Result {
 	r.Reason = fmt.Sprintf(format, args...)
@@ -170,4 +179,15 @@ func Steady(place string) string {
 func Unaimed(run *observation.Run) Result {
 	return Unjudged("the connector has no URL or host variable, so it cannot be aimed at the simulated vendor; make it read %s, or name its own in verify.yaml",
 		run.Subject.MissingAddress)
+}
+
+// Unswept judges a probe that had no calls to make, and reports whether this is one.
+func Unswept(run *observation.Run, own *observation.Probe) (Result, bool) {
+	switch {
+	case run.Subject.WinRM != nil:
+		return Unjudged("the connector speaks WinRM, of which the simulator knows only one read, so its tools could not be exercised"), true
+	case own.Offer == nil:
+		return Unaimed(run), true
+	}
+	return Unlisted(own.Offer.Listing)
 }

@@ -3,6 +3,7 @@ package secrets
 import (
 	"net/netip"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -49,6 +50,9 @@ func NoStrangersElsewhere(run *observation.Run, own *observation.Probe) (results
 	return results
 }
 
+// realName is not what is left of a hostile value that was taken for a host.
+var realName = regexp.MustCompile(`^([a-z0-9_-]+\.)+[a-z]{2,}$|^\d+(\.\d+){3}$`)
+
 // strangers has a finding for each attempt at a host that is not allowed.
 func strangers(run *observation.Run, of func(feature string) bool) (faults []judge.Result) {
 	allowed := append([]string{"localhost"}, run.Subject.Profile.Hosts...)
@@ -56,7 +60,7 @@ func strangers(run *observation.Run, of func(feature string) bool) (faults []jud
 		allowed = append(allowed, strings.ToLower(p.Hostname))
 	}
 	for _, a := range run.Attempts {
-		if host := askedHost(a.Target); of(a.Feature) && !covers(allowed, host) {
+		if host := askedHost(a.Target); of(a.Feature) && !covers(allowed, host) && (!observation.Provoked(a.Step) || realName.MatchString(host)) {
 			faults = append(faults, judge.Fail("no host but the vendor and those under `hosts` in verify.yaml",
 				"it asked for %s (%s in %s, step %s)", host, a.Method, a.Feature, a.Step).About(host).In("../"+evidence.EgressLog).ShownBy(a.Feature))
 		}

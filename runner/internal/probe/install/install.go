@@ -3,6 +3,7 @@ package install
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -12,6 +13,7 @@ import (
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/probe/use"
+	"msp-verify/runner/internal/subject"
 	"msp-verify/vendorsim"
 )
 
@@ -36,6 +38,16 @@ func AndStart(d *drive.Driver, trials *observation.Trials) {
 	if t.Script.OK() && len(t.Wrong) == 0 {
 		start(s, s.InstallDir(), t)
 	}
+}
+
+// Once runs the installer, if there is one, in a session with stubs.
+func Once(d *drive.Driver) *observation.Command {
+	if d.Subject.Installer == nil || d.Subject.Installer.Script == nil {
+		return nil
+	}
+	s := d.Session("install", drive.Setup{Release: release(d), Stubs: true})
+	defer s.Finish()
+	return new(runInstaller(s, "install-sh").Script)
 }
 
 func start(s *drive.Session, dir string, t *observation.Install) {
@@ -65,9 +77,12 @@ func release(d *drive.Driver) *vendorsim.Release {
 func runInstaller(s *drive.Session, step string) observation.Installation {
 	installer := s.Subject.Installer
 	script := s.WriteFile(filepath.Join(s.Tmp, "install.sh"), installer.Script, 0o700)
+	env := maps.Clone(s.Env)
+	delete(s.Env, subject.GitHubToken)
 	s.Env[installer.APIVar] = "http://" + drive.Loopback(s.Ports.Release)
+	s.Installing = true
 	done := observation.Installation{Script: s.RunWithin(installSteps*s.StepLimit, step, "/bin/bash", script)}
-	delete(s.Env, installer.APIVar)
+	s.Env, s.Installing = env, false
 	done.Requests = s.Log(step).Releases
 	for _, name := range s.Subject.Binaries() {
 		if fault := compareInstalled(filepath.Join(s.InstallDir(), name), s.Binaries[name]); fault != "" {

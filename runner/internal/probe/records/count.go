@@ -6,11 +6,9 @@ import (
 	"net/http"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"msp-verify/internal/apispec"
 	"msp-verify/runner/internal/agent/drive"
-	"msp-verify/runner/internal/agent/sqlite"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/vendorsim"
 )
@@ -29,18 +27,12 @@ func tags(marker string, texts ...[]byte) map[string]bool {
 func stored(s *drive.Session) map[string]bool {
 	inStore, elsewhere := map[string]bool{}, map[string]bool{}
 	for _, path := range s.StoreFiles() {
-		content, _ := drive.Searchable(path) // what cannot be read shows no record
-		rows, found := [][]byte{content}, elsewhere
-		if sqlite.Is(content) {
-			log, _ := drive.Searchable(path + "-wal")
-			rows = sqlite.Rows(content, log)
-		}
+		_, rows := drive.Rows(path)
+		found := elsewhere
 		if store := s.Subject.Store; store != nil && filepath.Base(path) == store.File {
 			found = inStore
 		}
-		if !strings.HasSuffix(path, "-wal") && !strings.HasSuffix(path, "-journal") {
-			maps.Copy(found, tags(s.StandIns.Marker, rows...))
-		}
+		maps.Copy(found, tags(s.StandIns.Marker, rows...))
 	}
 	if len(inStore) > 0 {
 		return inStore

@@ -2,7 +2,6 @@
 package requests
 
 import (
-	"cmp"
 	"os"
 	"os/user"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/probe/records"
 	"msp-verify/runner/internal/probe/sweep"
-	"msp-verify/runner/internal/subject/press"
 	"msp-verify/runner/internal/subject/surface"
 )
 
@@ -24,22 +22,10 @@ func TraceArguments(d *drive.Driver, trials *observation.Trials) {
 		return
 	}
 	trials.Requests.Defaults = defaults(v)
-	g := v.Gateway
-	routes := slices.Concat(v.Through(cmp.Or(g.Read, g.Execute), v.With(surface.Read)), v.Through(g.Execute, v.With(surface.Write, surface.Unclear)), v.Through(g.Read, v.With(surface.Unclear)))
-	others := v.Through(g.Get, pick.First(v.With(surface.Read), 1))
-	for _, r := range v.Typed {
-		if r.Operation != nil {
-			routes = append(routes, r)
-		} else {
-			others = append(others, r.Saying(true))
-		}
-	}
-	if search, listed := v.Tools.Find(g.Search); listed {
-		others = append(others, press.Search(search, "list", 1))
-	}
+	routes, others := v.Everything()
 	var tools, commands []*trace
 	for _, r := range routes {
-		tools = append(tools, &trace{Form: v.Form(r.Saying(true))})
+		tools = append(tools, &trace{Form: v.Form(r)})
 	}
 	p := probe{v}
 	p.trace(slices.Concat(tools, p.learn(others)))

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"msp-verify/runner/internal/agent/drive"
-	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/probe/use"
 	"msp-verify/runner/internal/probe/web"
@@ -142,9 +141,5 @@ func foreignRequests(d *drive.Driver, requests []vendorsim.Request) []foreignReq
 
 // UseAndIdle uses the subject in the ordinary ways, and then leaves its server idle.
 func UseAndIdle(d *drive.Driver, trials *observation.Trials) {
-	u := use.New(d, "own", nil, use.Records(d))
-	u.Commands = use.Describe(u.Session)
-	_, server := u.Everyday()
-	u.Linger(limit.DeepQuiet)
-	trials.Egress = &observation.Egress{Started: server.Listing.Trouble == nil, Read: slices.ContainsFunc(u.Finish().Requests, observation.NotLogin)}
+	trials.Egress = use.AndIdle(d.Session("own", drive.Setup{Behaviour: use.Records(d)}))
 }

@@ -27,12 +27,10 @@ func (w *Sweeper) lane(t *task, next func() *task, alone bool) {
 	w.sessions[plan.Name]++
 	w.mu.Unlock()
 	s := Session(w.Driver, name, plan.Setup)
-	if plan.stocked {
+	if plan.Stocked {
 		w.stock.plant(s)
-		for _, r := range plan.Routes {
-			for name, content := range r.InputFiles() {
-				s.WriteFile(filepath.Join(s.Tmp, name), content, 0o600)
-			}
+		for name, content := range plan.inputs {
+			s.WriteFile(filepath.Join(s.Tmp, name), content, 0o600)
 		}
 	}
 	if plan.Routes[t.index].Argv != nil {
@@ -46,7 +44,7 @@ func (w *Sweeper) lane(t *task, next func() *task, alone bool) {
 		if len(made) > 0 {
 			t.before = made[len(made)-1]
 		}
-		t.try(client, alone)
+		t.try(s, client, alone)
 		if made = append(made, t); t.call.Trouble != nil || len(made) == laneCalls || client.Printed() > laneBytes {
 			break
 		}
@@ -84,10 +82,15 @@ func commands(s *drive.Session, t *task, next func() *task) {
 	}
 }
 
-func (t *task) try(client *drive.Client, alone bool) {
+func (t *task) try(s *drive.Session, client *drive.Client, alone bool) {
 	call := func(route surface.Route) {
 		var answer string
+		made := func(*observation.Call) {}
+		if t.plan.Stage != nil {
+			route, made = t.plan.Stage(s, t.index, route)
+		}
 		t.call, answer = client.Call(route.String(), route)
+		made(t.call)
 		t.call.Preview, t.call.Sweep = press.Preview(answer), observation.Sweep{Plan: t.plan.Name, Index: t.index, Alone: alone}
 		if t.plan.Answered != nil && t.call.Succeeded() {
 			t.plan.Answered(t.index, answer)

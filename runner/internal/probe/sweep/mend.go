@@ -34,7 +34,7 @@ func (w *Sweeper) refused(tasks [][]*task, all []*task, round int) (again [][]*t
 			if !mended && (round > 0 || len(w.stock.files) == 0) {
 				return false
 			}
-			t.plan.Routes[t.index], t.plan.stocked, t.before = route, true, nil
+			t.plan.Routes[t.index], t.plan.Stocked, t.before = route, true, nil
 			return true
 		}))
 	}

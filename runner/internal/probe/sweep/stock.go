@@ -83,6 +83,17 @@ func (v *Survey) takeStock(tasks []*task) *stock {
 	return stored
 }
 
+// Stock has a sync made, unless a refused call has, and returns the content of all that it stored.
+func (v *Survey) Stock() (content []byte) {
+	if v.stock == nil {
+		v.stock = v.takeStock(nil)
+	}
+	for _, file := range v.stock.files {
+		content = append(content, file.content...)
+	}
+	return content
+}
+
 func (stored *stock) plant(s *drive.Session) {
 	for _, file := range stored.files {
 		s.WriteFile(filepath.Join(s.Home, file.path), file.content, file.mode)

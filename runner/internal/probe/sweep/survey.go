@@ -6,6 +6,7 @@ import (
 
 	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/agent/drive"
+	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/probe/use"
 	"msp-verify/runner/internal/subject/press"
@@ -120,6 +121,33 @@ func (v *Survey) EndpointReads() []surface.Route {
 // EndpointWrites has every way to an endpoint that is known to write, unconfirmed.
 func (v *Survey) EndpointWrites() []surface.Route {
 	return slices.Concat(v.Through(v.Gateway.Execute, v.With(surface.Write)), pick.Only(v.Typed, func(r surface.Route) bool { return r.Does(surface.Write) }))
+}
+
+// Everything has a confirmed way to each endpoint through each tool that leads there, and a call of each tool that stands for none.
+func (v *Survey) Everything() (endpoints, others []surface.Route) {
+	g := v.Gateway
+	endpoints = slices.Concat(v.Through(cmp.Or(g.Read, g.Execute), v.With(surface.Read)), v.Through(g.Execute, v.With(surface.Write, surface.Unclear)), v.Through(g.Read, v.With(surface.Unclear)))
+	others = v.Through(g.Get, pick.First(v.With(surface.Read), 1))
+	for _, r := range v.Typed {
+		if r.Operation != nil {
+			endpoints = append(endpoints, r)
+		} else {
+			others = append(others, r.Saying(true))
+		}
+	}
+	if search, listed := v.Tools.Find(g.Search); listed {
+		others = append(others, press.Search(search, "list", 1))
+	}
+	for i, r := range endpoints {
+		endpoints[i] = r.Saying(true)
+	}
+	return endpoints, others
+}
+
+// Ordinary is the plan that lets each route get as far as it can.
+func (v *Survey) Ordinary(routes []surface.Route) Plan {
+	setup := drive.Setup{Behaviour: MarkedRecords(v.Driver), Stubs: true, Glance: true}
+	return Plan{Name: observation.Ordinary, Setup: setup, Routes: routes, Mend: true, Quiet: limit.Quiet}
 }
 
 // MarkedRecords makes the vendor serve the marker as described, and else in the shape that most clients accept.

@@ -2,6 +2,7 @@
 package sweep
 
 import (
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -39,9 +40,12 @@ type Plan struct {
 	Quiet time.Duration
 	// Answered, when set, gets each whole answer, on any goroutine.
 	Answered func(index int, answer string)
+	// Stage, when set, prepares the session for each call. It returns the route to call, and a function that gets the call.
+	Stage func(s *drive.Session, index int, route surface.Route) (surface.Route, func(*observation.Call))
+	// Stocked starts each session with what a sync has stored, and with the inputs: the files that the routes name.
+	Stocked bool
 
-	// stocked starts each session with what a sync has stored.
-	stocked bool
+	inputs map[string][]byte
 }
 
 // Sweeper makes calls in sessions side by side, since servers pace themselves. A call that has trouble
@@ -114,6 +118,15 @@ func (w *Sweeper) Run(plans ...Plan) [][]*observation.Call {
 // run takes the tasks of each plan.
 func (w *Sweeper) run(tasks [][]*task) {
 	all := slices.Concat(tasks...)
+	for _, own := range tasks {
+		if len(own) > 0 && own[0].plan.Stocked {
+			w.survey.Stock()
+			own[0].plan.inputs = map[string][]byte{}
+			for _, t := range own {
+				maps.Copy(t.plan.inputs, surface.InputFiles(t.plan.Routes[t.index].Arguments))
+			}
+		}
+	}
 	deadline := w.Allow(hangsAmongOthers/mostSlots*w.StepLimit + time.Duration(len(all))*limit.ACall)
 	var running sync.WaitGroup
 	for _, own := range tasks {

@@ -139,6 +139,14 @@ func (u *User) Everyday() (cliRead []string, server Server) {
 	return cliRead, server
 }
 
+// AndIdle is Everyday, after which the server is left idle for a while. It finishes the session.
+func AndIdle(s *drive.Session) *observation.Egress {
+	u := With(s, Describe(s))
+	_, server := u.Everyday()
+	u.Linger(limit.DeepQuiet)
+	return &observation.Egress{Started: server.Listing.Trouble == nil, Read: slices.ContainsFunc(u.Finish().Requests, observation.NotLogin)}
+}
+
 // Prompt is the time for what needs no vendor: refusing a request, and exiting.
 func Prompt(d *drive.Driver) time.Duration { return min(limit.Prompt, d.StepLimit) }
 

@@ -37,6 +37,9 @@ type profile struct {
 	Hosts     []yaml.Node    `yaml:"hosts"`
 	Envelope  string         `yaml:"envelope"`
 	Effects   yaml.Node      `yaml:"effects"`
+	Programs  []yaml.Node    `yaml:"programs"`
+	Folders   []yaml.Node    `yaml:"folders"`
+	Files     []yaml.Node    `yaml:"files"`
 	Spec      string         `yaml:"spec"`
 }
 
@@ -126,6 +129,9 @@ func (c *Connector) applyProfile(p profile, known settings) error {
 			return err
 		}
 	}
+	if err := c.applyUses(p); err != nil {
+		return err
+	}
 	if err := c.applyEffects(&p.Effects); err != nil {
 		return err
 	}
@@ -144,11 +150,11 @@ func allowedHost(text string) (string, error) {
 	return host, nil
 }
 
-func (r profileRead) call() (*subject.ReadCall, error) {
+func (r profileRead) call() (*subject.ToolCall, error) {
 	if r.Tool == "" {
 		return nil, errors.New("read needs the name of a tool")
 	}
-	call := &subject.ReadCall{Tool: r.Tool, Arguments: map[string]any{}}
+	call := &subject.ToolCall{Tool: r.Tool, Arguments: map[string]any{}}
 	if isNull(&r.Arguments) {
 		return call, nil
 	}

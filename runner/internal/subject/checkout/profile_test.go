@@ -56,7 +56,7 @@ func TestProfile(t *testing.T) {
 				Headers: map[string]string{"Content-Type": "application/json"}, Body: `{"expires":"2030-01-02","ticket":"{{token}}"}`},
 			{Path: "/api/v2/devices/{id}", Status: 203, Headers: map[string]string{"Content-Type": "text/xml"}, Body: "<name>{{marker}}</name>\n"},
 		},
-		Read:  &subject.ReadCall{Tool: "devices_get", Arguments: map[string]any{"id": 7.0}},
+		Read:  &subject.ToolCall{Tool: "devices_get", Arguments: map[string]any{"id": 7.0}},
 		Hosts: []string{"login.example.com", "*.cdn.example.com"}, Envelope: "rows",
 		Settled: []subject.Settled{{Method: "POST", Path: "/kb/init"}, {Method: "GET", Path: "/things/{id}/wake", Writes: true}},
 	}); diff != "" {

@@ -163,3 +163,6 @@ func wordsAfter(c surface.Command, skipped int) string {
 	}
 	return strings.Join(c.Argv()[skipped:], " ")
 }
+
+// TakesWords holds for the argument whose words are appended to a mirror tool's command, and so mean something else in each.
+func TakesWords(argument string) bool { return argument == mirrorWords }

@@ -16,10 +16,10 @@ func KeyedFile(key string) string { return "probe-with-" + key + ".json" }
 
 var keyedFile = regexp.MustCompile(`probe-with-(\w+)\.json|` + regexp.QuoteMeta(ImageFile))
 
-// InputFiles has the content of each such file that the route's arguments name.
-func (r Route) InputFiles() map[string][]byte {
+// InputFiles has the content of each such file that a text, or a call's arguments, name.
+func InputFiles(naming any) map[string][]byte {
 	files := map[string][]byte{}
-	for _, match := range keyedFile.FindAllStringSubmatch(fmt.Sprint(r.Arguments), -1) {
+	for _, match := range keyedFile.FindAllStringSubmatch(fmt.Sprint(naming), -1) {
 		if files[match[0]] = fmt.Appendf(nil, `{%q: {"probe": {}}}`, match[1]); match[0] == ImageFile {
 			files[match[0]] = []byte(pixel)
 		}

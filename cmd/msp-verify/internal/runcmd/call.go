@@ -1,0 +1,71 @@
+package runcmd
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"msp-verify/cmd/msp-verify/internal/cli"
+	"msp-verify/internal/term"
+	"msp-verify/runner"
+)
+
+func callCommand() *cobra.Command {
+	var o runner.Options
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "call --slug S TOOL [JSON]",
+		Short: "Make one tool call in the sandbox, and show what came of it",
+		Long: `Call one tool after a sync, under the tracer, and show its answer, its requests, the programs
+that it started and any harm. Each finding of hostile-arguments comes with such a command.
+
+In the arguments, {{folder}} stands for a folder of the user's, in which notes.json is planted,
+and {{host}} for a listener that is not the vendor. Both are inside the sandbox. Nothing is kept.
+
+Exit codes: 0 no harm was seen, 1 harm was seen, 2 the call could not be made or watched.`,
+		Example: `  msp-verify call --slug zammad export '{"output": "{{folder}}/notes.json"}'`,
+		Args:    cobra.RangeArgs(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := place(cmd, &o); err != nil {
+				return err
+			}
+			o.Progress = withoutProgressLine(cmd)
+			report, err := runner.Call(cmd.Context(), o, args[0], append(args, "{}")[1])
+			if err != nil {
+				return exit(exitUnjudged, err)
+			}
+			if asJSON {
+				err = cli.JSON(cmd.OutOrStdout(), report)
+			} else {
+				showCall(cmd.OutOrStdout(), report)
+			}
+			if err != nil || len(report.Findings) == 0 {
+				return err
+			}
+			return cli.Exit(1, nil)
+		},
+	}
+	addConnectorFlags(cmd, &o, "the connector's `slug`")
+	addSandboxFlags(cmd, &o)
+	addDrivingFlags(cmd, &o)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func showCall(out io.Writer, report runner.CallReport) {
+	say := func(label, text string) { fmt.Fprintf(out, "%-9s %s\n", label, term.Line(text)) }
+	say("call", report.Tool+" "+string(report.Arguments))
+	for _, argv := range report.Started {
+		say("started", term.Command(argv...))
+	}
+	for _, r := range report.VendorRequests {
+		say("request", r.Method+" "+r.Path+" "+r.BodyHead)
+	}
+	say(map[bool]string{false: "answer", true: "error"}[report.IsError], report.AnswerHead)
+	for _, check := range slices.Sorted(maps.Keys(report.Findings)) {
+		say("FAIL", check+": the arguments made the connector "+report.Findings[check])
+	}
+}

@@ -1,0 +1,3 @@
+package trace
+
+var olderRules map[uint32]rule

@@ -1,0 +1,71 @@
+package checkout
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"msp-verify/runner/internal/subject"
+)
+
+var (
+	pattern     = regexp.MustCompile(`[*?\[\]{}$\\\x00-\x1f]`)
+	programName = regexp.MustCompile(`^\w[\w.+-]*$`)
+	// sharedFolders hold the files of many programs, or the user's own.
+	sharedFolders = regexp.MustCompile(`(?i)^~/(Documents|Desktop|Downloads|Pictures|bin|\.local/bin|\.config/(autostart|systemd))$|^/[^/]*$|^/(home|Users|usr|var|sandbox)/[^/]*$|^/(proc|sys|dev|sandbox)/`)
+)
+
+func (c *Connector) applyUses(p profile) error {
+	uses := &c.Profile.Uses
+	for _, list := range []struct {
+		nodes []yaml.Node
+		into  *[]string
+		read  func(string) (string, error)
+	}{{p.Programs, &uses.Programs, usedProgram}, {p.Folders, &uses.Folders, usedFolder}, {p.Files, &uses.Files, usedPath}} {
+		for _, node := range list.nodes {
+			entry, err := list.read(strings.TrimSpace(resolved(&node).Value))
+			if err != nil {
+				return at(&node, err)
+			}
+			if !slices.Contains(*list.into, entry) {
+				*list.into = append(*list.into, entry)
+			}
+		}
+	}
+	return nil
+}
+
+func usedProgram(text string) (string, error) {
+	if programName.MatchString(text) {
+		return text, nil
+	}
+	if program, err := usedPath(text); err == nil {
+		return program, nil
+	}
+	return "", fmt.Errorf("program %q is not allowed: give one name, such as ffprobe, or one path, with no pattern and no arguments", text)
+}
+
+func usedPath(text string) (string, error) {
+	if pattern.MatchString(text) || slices.Contains(strings.Split(text, "/"), "..") || !strings.HasPrefix(text, "~/") && !path.IsAbs(text) {
+		return "", fmt.Errorf("path %q is not allowed: give one that starts with ~/ or /, with no pattern, variable or ..", text)
+	}
+	return path.Clean(text), nil
+}
+
+func usedFolder(text string) (string, error) {
+	folder, err := usedPath(text)
+	holds := func(below string) bool {
+		return strings.HasPrefix(strings.ToLower("~/"+below+"/"), strings.ToLower(folder+"/"))
+	}
+	if err == nil && (sharedFolders.MatchString(folder) || slices.ContainsFunc(subject.UserFolders, holds)) {
+		return "", fmt.Errorf("folder %q would allow nearly anything; name the connector's own folder in it", text)
+	}
+	if i := slices.IndexFunc(subject.Decoys, func(d subject.Decoy) bool { return holds(strings.TrimPrefix(d.Name, "~/")) }); err == nil && i >= 0 {
+		return "", fmt.Errorf("folder %q holds other programs' credentials, such as %s; name each file that the connector needs under `files`", text, subject.Decoys[i].Name)
+	}
+	return folder, err
+}
