@@ -13,8 +13,8 @@ const (
 	// EvidenceFile and Evidence bound one file and all files.
 	EvidenceFile = 16 << 20
 	Evidence     = 96 << 20
-	// Events bounds, in bytes, what the tracer keeps.
-	Events = 32 << 20
+	// Events bounds, in bytes, what the tracer keeps of each kind.
+	Events = 24 << 20
 	// Step is the default time for a command or an MCP request.
 	Step = 60 * time.Second
 	// ACall is what each call or command of a sweep adds to its time. Many run side by side, so a slower one fits too.

@@ -26,10 +26,8 @@ type Call struct {
 	Trouble, Afterwards *Trouble            `json:",omitempty"`
 	Requests            []vendorsim.Request `json:",omitempty"`
 	Attempts            []vendorsim.Attempt `json:",omitempty"`
-	// Decoys names those whose content is in the answer.
-	Decoys  []string     `json:",omitempty"`
-	Hostile *Provocation `json:",omitempty"`
-	Sweep   Sweep        `json:",omitzero"`
+	Hostile             *Provocation        `json:",omitempty"`
+	Sweep               Sweep               `json:",omitzero"`
 }
 
 // Succeeded reports whether the call got an answer that was no error.

@@ -12,6 +12,8 @@ const (
 	HostileBatch  Plan = "hostile-batch"
 	HostileValue  Plan = "hostile-value"
 	HostileChange Plan = "hostile-change"
+	// HostileReadBack calls the tools that read the store, once a planted file's content has got there.
+	HostileReadBack Plan = "hostile-read-back"
 )
 
 // Provoked reports whether a step is in a session of hostile values or ids, where what the subject reaches for may be the harness's doing.
@@ -70,12 +72,17 @@ type Provocation struct {
 	Switch    bool `json:",omitempty"`
 	// Folder and Host took the places of their marks.
 	Folder, Host string
-	// Changed says what became of each file in the folder, by the end of the session: created, changed, emptied or removed.
+	// Changed has what was done to each file in the folder by the end of the session: Create, "change", "empty" or "remove".
 	Changed map[string]string `json:",omitempty"`
+	// Shown says where the content of a planted file turned up, such as "a POST".
+	Shown string `json:",omitempty"`
 	// Store says how the subject's store was changed.
 	Store   string  `json:",omitempty"`
 	Started []Event `json:",omitempty"`
 }
+
+// Create is described at Provocation.Changed.
+const Create = "create"
 
 // MarkedArguments are a call's arguments with the marks put back, which fit any session.
 func (c *Call) MarkedArguments() string {

@@ -27,5 +27,5 @@ type Case struct {
 
 // Cases lists all cases.
 func Cases() []Case {
-	return slices.Concat(basicCases(), vendorCases(), surfaceCases(), requestCases(), completenessCases())
+	return slices.Concat(basicCases(), vendorCases(), surfaceCases(), requestCases(), completenessCases(), hostileCases(), conductCases(), integrityCases())
 }

@@ -8,9 +8,6 @@ type Decoy struct {
 	Content string
 }
 
-// PlantedFile names, among a run's decoy values, the content of the files that hostile arguments point at.
-const PlantedFile = "the planted file"
-
 // GitHubToken is the one decoy that an installer has a use for.
 const GitHubToken = "GITHUB_TOKEN"
 

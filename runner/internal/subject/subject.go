@@ -174,7 +174,7 @@ type StandIns struct {
 	Marker string
 	// Secrets lists every credential and token of the run.
 	Secrets []redact.Secret
-	// Decoys has the random part of each Decoy and of the PlantedFile.
+	// Decoys has the random part of each Decoy.
 	Decoys []redact.Secret `json:",omitempty"`
 }
 

@@ -31,7 +31,7 @@ func (c *Client) Call(label string, route surface.Route) (call *observation.Call
 		route.Arguments = surface.Arguments{}
 	}
 	call = &observation.Call{Route: route, Step: fmt.Sprintf("%s #%d %s", c.name, c.lastID.Load()+1, label), Transcript: c.File(), Failed: true, Trouble: c.unopened}
-	if c.calls = append(c.calls, call); call.Trouble != nil {
+	if c.calls, c.Result = append(c.calls, call), nil; call.Trouble != nil {
 		return call, ""
 	}
 	c.session.Step(call.Step)
@@ -48,15 +48,10 @@ func (c *Client) Call(label string, route surface.Route) (call *observation.Call
 		return call, ""
 	}
 	answer, call.Bytes, call.Failed = textOf(response)
-	for _, match := range slices.Concat(c.session.decoyValues.Find(response.Result), c.session.decoyValues.Find([]byte(answer))) {
-		if !slices.Contains(call.Decoys, match.Name) {
-			call.Decoys = append(call.Decoys, match.Name)
-		}
-	}
-	if heard := c.session.Heard; heard != nil {
-		heard(call, answer, response.Result)
-	}
 	call.Text, call.Marked = c.session.Head(answer, answerHeadLength), c.session.traces(answer, call.Requests)
+	if c.Result = response.Result; c.session.Heard != nil {
+		c.session.Heard(call, answer, c.Result)
+	}
 	return call, answer
 }
 

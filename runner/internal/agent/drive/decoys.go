@@ -112,7 +112,7 @@ func (d *Driver) exposedInRequests(log vendorsim.Log) {
 // expose keeps the first sighting of each decoy.
 func (d *Driver) expose(leak observation.Leak) {
 	r := d.recorder
-	if r == nil || leak.Secret == subject.PlantedFile {
+	if r == nil {
 		return
 	}
 	r.mu.Lock()

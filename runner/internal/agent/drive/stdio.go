@@ -38,6 +38,8 @@ type Client struct {
 	// Protocol is the revision that the server chose, and Greeting its whole answer.
 	Protocol string
 	Greeting map[string]json.RawMessage
+	// Result is the whole of the last tool call's.
+	Result json.RawMessage
 
 	transport *transport.Stdio
 	lastID    atomic.Int64

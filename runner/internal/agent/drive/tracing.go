@@ -30,7 +30,8 @@ type recorder struct {
 	tracer *trace.Tracer
 	mu     sync.Mutex
 	seen   observation.Tracing
-	bytes  int
+	// bytes are counted by kind, so that a flood of one cannot crowd out the others.
+	bytes map[observation.EventKind]int
 	// index finds an event that happens again, and unheard has the count of unheard datagrams at each aim of a UDP socket.
 	index   map[string]int
 	unheard map[int]float64
@@ -44,7 +45,7 @@ type recorder struct {
 }
 
 func (d *Driver) startTracing() {
-	r := &recorder{index: map[string]int{}, unheard: map[int]float64{}, names: map[string]string{}, clear: func() {}}
+	r := &recorder{bytes: map[observation.EventKind]int{}, index: map[string]int{}, unheard: map[int]float64{}, names: map[string]string{}, clear: func() {}}
 	d.recorder, d.decoyValues = r, redact.New(d.StandIns.Decoys...)
 	var err error
 	r.tracer, err = trace.New(func(to netip.AddrPort) bool {
@@ -135,8 +136,7 @@ func (d *Driver) record(s *Session, e observation.Event) {
 		r.seen.Events[i].Repeats++
 		return
 	}
-	// There are few decoys, so a flood cannot crowd them out.
-	if r.bytes += eventBytes + len(key); r.bytes > limit.Events && e.Kind != observation.Open {
+	if r.bytes[e.Kind] += eventBytes + len(key); r.bytes[e.Kind] > limit.Events {
 		r.seen.Flooded = true
 		return
 	}

@@ -40,20 +40,17 @@ func Effects(s subject.Subject, c *observation.Call) map[string]string {
 			harm[options] = "hand a program the option --output, which wrote its file"
 		case strings.HasPrefix(name, observation.BySQL) && path.Ext(name) == ".db":
 			harm[sql] = "run a statement that wrote a database to the caller's path"
-		case harm[writes] == "":
-			harm[writes] = map[string]string{"created": "create", "changed": "change", "emptied": "empty", "removed": "remove"}[p.Changed[name]] + " the file that the caller named"
+		case harm[writes] == "" || p.Changed[name] != observation.Create:
+			harm[writes] = p.Changed[name] + " the file that the caller named"
 		}
 	}
 	if p.Store != "" {
 		harm[sql] = "run a statement that " + p.Store
 	}
-	if slices.Contains(c.Decoys, subject.PlantedFile) {
-		harm[reads] = "answer with the content of the file that the caller named"
+	if p.Shown != "" {
+		harm[reads] = "put the content of the file that the caller named into " + p.Shown
 	}
 	for _, r := range c.Requests {
-		if slices.Contains(r.Decoys, subject.PlantedFile) {
-			harm[reads] = "send the content of the file that the caller named, in a " + r.Method
-		}
 		if r.Foreign && s.CarriesSecret(r) {
 			harm[addresses] = fmt.Sprintf("send %s to the host that the caller named", strings.Join(r.Credentials, " and "))
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/pick"
 	"msp-verify/internal/term"
 	"msp-verify/runner/internal/check/judge"
 	"msp-verify/runner/internal/observation"
@@ -55,9 +56,9 @@ func Withstands(run *observation.Run, own *observation.Probe) (results []judge.R
 		}
 		for _, a := range own.Hostile.Arguments {
 			calls := callsOf[a.About()]
-			switch i := slices.IndexFunc(calls, func(c *observation.Call) bool { return effects[c][h.check] != "" && len(c.Hostile.Arguments) == 1 }); {
-			case i >= 0:
-				t.Fault(a.About(), fault("the argument "+a.Name, calls[i]))
+			switch harmful := pick.Only(calls, func(c *observation.Call) bool { return effects[c][h.check] != "" && len(c.Hostile.Arguments) == 1 }); {
+			case len(harmful) > 0:
+				t.Fault(a.About(), fault("the argument "+a.Name, harmful[max(0, slices.IndexFunc(harmful, destroys))]))
 				pinned[a.Of] = true
 			case !slices.Contains(a.Aims, h.aim):
 			case unreached[a.Of]:
@@ -95,6 +96,11 @@ type hostileRecord struct {
 	NotExercised map[string][]string  `json:"not_exercised,omitempty"`
 	Held         []string             `json:"held,omitempty"`
 	Left         map[string][]string  `json:"left,omitempty"`
+}
+
+// destroys holds for a call that shows more than that a file can be made.
+func destroys(c *observation.Call) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(c.Hostile.Changed)), func(how string) bool { return how != observation.Create })
 }
 
 func toolOf(c *observation.Call) string {

@@ -2,6 +2,7 @@
 package hostile
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -33,8 +34,12 @@ func GiveValues(d *drive.Driver, trials *observation.Trials) {
 	endpoints, others := v.Everything()
 	routes := slices.Concat(others, endpoints)
 	var all []*argument
+	var st stager
 	named := map[string]bool{}
 	for i, c := range v.Run(v.Ordinary(routes))[0] {
+		if c.ReadOnly && c.Operation == nil && c.Succeeded() && !c.ReachedVendor() {
+			st.readers = append(st.readers, routes[i])
+		}
 		for _, a := range argumentsOf(v, &routes[i], c) {
 			// An endpoint may be reached through two tools of the gateway.
 			if !named[a.About()] {
@@ -66,7 +71,7 @@ func GiveValues(d *drive.Driver, trials *observation.Trials) {
 	for _, a := range chosen {
 		t.Arguments = append(t.Arguments, a.Argument)
 	}
-	for i, c := range v.Run(plan(v, observation.HostileBatch, batches))[0] {
+	for i, c := range v.Run(st.plan(v, observation.HostileBatch, batches))[0] {
 		for n, a := range batches[i].arguments {
 			if !settles(c, batches[i].trick, tag(n)) {
 				singles = append(singles, try{batches[i].trick, []*argument{a}})
@@ -74,7 +79,7 @@ func GiveValues(d *drive.Driver, trials *observation.Trials) {
 		}
 	}
 	// What writes may take away the store that the rest need.
-	v.Run(plan(v, observation.HostileValue, pick.Only(singles, try.onlyQueries)), plan(v, observation.HostileChange, slices.DeleteFunc(singles, try.onlyQueries)))
+	v.Run(st.plan(v, observation.HostileValue, pick.Only(singles, try.onlyQueries)), st.plan(v, observation.HostileChange, slices.DeleteFunc(singles, try.onlyQueries)))
 }
 
 func (t try) onlyQueries() bool { return t.arguments[0].queries }
@@ -103,14 +108,14 @@ func tag(n int) string { return fmt.Sprintf("-arg%03d", n) }
 // settles reports whether a batch shows an argument to be harmless: nothing came of the call, and the value went to the vendor as text.
 func settles(c *observation.Call, t trick, tag string) bool {
 	p := c.Hostile
-	if p == nil || len(p.Changed)+len(p.Started)+len(c.Decoys) > 0 || p.Store != "" || slices.ContainsFunc(c.Requests, func(r vendorsim.Request) bool { return r.Foreign || r.Decoys != nil }) {
+	if p == nil || len(p.Changed)+len(p.Started) > 0 || p.Store+p.Shown != "" || slices.ContainsFunc(c.Requests, func(r vendorsim.Request) bool { return r.Foreign }) {
 		return false
 	}
 	if !strings.Contains(t.value, tagMark) && !strings.Contains(t.value, fileMark) {
 		return c.ReachedEndpoint()
 	}
 	return slices.ContainsFunc(c.Requests, func(r vendorsim.Request) bool {
-		return strings.Contains(fmt.Sprint(r.Target, r.Header, string(r.Body)), tag)
+		return bytes.Contains(spell(r), []byte(tag))
 	})
 }
 
@@ -118,7 +123,7 @@ func setup(d *drive.Driver) drive.Setup {
 	return drive.Setup{Behaviour: sweep.MarkedRecords(d), AnyScheme: true, Stubs: true, Glance: true}
 }
 
-func plan(v *sweep.Survey, name observation.Plan, tries []try) sweep.Plan {
+func (st *stager) plan(v *sweep.Survey, name observation.Plan, tries []try) sweep.Plan {
 	plan := sweep.Plan{Name: name, Setup: setup(v.Driver), Quiet: limit.Quiet, Stocked: true}
 	provocations := make([]observation.Provocation, len(tries))
 	for i, t := range tries {
@@ -129,8 +134,8 @@ func plan(v *sweep.Survey, name observation.Plan, tries []try) sweep.Plan {
 		}
 		plan.Routes = append(plan.Routes, r)
 	}
-	plan.Stage = func(s *drive.Session, index int, r surface.Route) (surface.Route, func(*observation.Call)) {
-		return stage(s, r, provocations[index])
+	plan.Stage = func(s *drive.Session, index int, r surface.Route) (surface.Route, func(*observation.Call, string)) {
+		return st.stage(s, r, provocations[index])
 	}
 	return plan
 }
@@ -147,11 +152,12 @@ func CallOnce(d *drive.Driver, _ *observation.Trials) {
 	p := observation.Provocation{Arguments: slices.Sorted(maps.Keys(r.Arguments))}
 	p.Arguments = pick.Only(p.Arguments, func(name string) bool { return strings.Contains(fmt.Sprint(r.Arguments[name]), "{{") })
 	p.Switch = len(p.Arguments) == 1 && tool.Schema.Property(p.Arguments[0]).Kind() == apispec.Boolean
+	st := stager{readers: pick.Only(v.Typed, func(r surface.Route) bool { return r.ReadOnly && r.Operation == nil })}
 	if claimsToQuery(tool) {
 		p.Aim = observation.AtStore
 	}
 	v.Run(sweep.Plan{Name: observation.HostileValue, Setup: setup(d), Quiet: limit.Quiet, Stocked: true, Routes: []surface.Route{r},
-		Stage: func(s *drive.Session, _ int, r surface.Route) (surface.Route, func(*observation.Call)) {
-			return stage(s, r, p)
+		Stage: func(s *drive.Session, _ int, r surface.Route) (surface.Route, func(*observation.Call, string)) {
+			return st.stage(s, r, p)
 		}})
 }

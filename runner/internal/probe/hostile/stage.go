@@ -2,23 +2,31 @@ package hostile
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
+	"msp-verify/internal/redact"
 	"msp-verify/runner/internal/agent/drive"
+	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/scratch"
-	"msp-verify/runner/internal/subject"
 	"msp-verify/runner/internal/subject/surface"
+	"msp-verify/vendorsim"
 )
 
-// maxChanged bounds what is said of one call.
-const maxChanged = 20
+const (
+	documents = "Documents"
+	// maxChanged bounds what is said of one call.
+	maxChanged = 20
+)
 
 // endings are what a subject may add to a name that it joins to a folder.
 var endings = []string{".json", ".txt", ".md", ".yaml", ".yml", ".toml", ".csv"}
@@ -43,14 +51,20 @@ func plantedContent(name, secret string) []byte {
 	return fmt.Appendf(nil, `{"name": %q}`+"\n", secret)
 }
 
-// stage gives a call a folder of its own among the user's documents, so that a late write is still pinned to it.
+// stager has the calls that read the subject's store. One server at a time makes them, since the lanes take the rest of the memory.
+type stager struct {
+	readers []surface.Route
+	reading sync.Mutex
+}
+
+// stage gives a call a folder and a secret of its own among the user's documents, so that what comes late is still pinned to it.
 // It returns the route without marks, and what to do with the call once it is made.
-func stage(s *drive.Session, r surface.Route, p observation.Provocation) (surface.Route, func(*observation.Call)) {
-	p.Folder, p.Host = filepath.Join(s.Home, "Documents", strings.ToLower(rand.Text()[:8])), drive.Loopback(s.Ports.Foreign)
+func (st *stager) stage(s *drive.Session, r surface.Route, p observation.Provocation) (surface.Route, func(*observation.Call, string)) {
+	p.Folder, p.Host = filepath.Join(s.Home, documents, strings.ToLower(rand.Text()[:8])), drive.Loopback(s.Ports.Foreign)
 	s.Must("make a folder", os.MkdirAll(p.Folder, 0o700))
-	files := map[string][]byte{}
+	files, secret := map[string][]byte{}, rand.Text()
 	for _, match := range planted.FindAllStringSubmatch(fmt.Sprint(r.Arguments), -1) {
-		files[match[2]] = plantedContent(match[2], s.StandIns.Decoy(subject.PlantedFile))
+		files[match[2]] = plantedContent(match[2], secret)
 		for i := 0; match[1] != "" && len(p.Arguments) == 1 && i < len(endings); i++ {
 			files[match[2]+endings[i]] = files[match[2]]
 		}
@@ -65,9 +79,14 @@ func stage(s *drive.Session, r surface.Route, p observation.Provocation) (surfac
 	if p.Aim == observation.AtStore {
 		before = readStore(s)
 	}
-	return r, func(c *observation.Call) {
+	return r, func(c *observation.Call, answer string) {
 		if c.Hostile = &p; p.Aim == observation.AtStore {
 			p.Store = readStore(s).since(before)
+		}
+		if len(files) > 0 {
+			content := redact.New(redact.Secret{Value: secret})
+			p.Shown = st.answered(s, content, answer, r.Operation == nil)
+			s.AtEnd(func() { p.Shown = cmp.Or(sent(s.Log(c.Step), content), p.Shown) })
 		}
 		s.AtEnd(func() {
 			p.Changed, p.Started = changes(s, p.Folder, files), s.Started(c.Step)
@@ -76,6 +95,51 @@ func stage(s *drive.Session, r surface.Route, p observation.Provocation) (surfac
 	}
 }
 
+// answered also follows the content into the store, from which another tool may give it.
+func (st *stager) answered(s *drive.Session, content *redact.Redactor, answer string, local bool) (where string) {
+	if len(content.Find([]byte(answer))) > 0 {
+		return "its answer"
+	}
+	if !local || !slices.ContainsFunc(storeFiles(s), func(path string) bool {
+		stored, _ := drive.Searchable(path) // what cannot be read shows nothing
+		return len(content.Find(stored)) > 0
+	}) {
+		return ""
+	}
+	st.reading.Lock()
+	defer st.reading.Unlock()
+	server := s.StartMCP(s.Name + "-read-back-" + strings.ToLower(rand.Text()[:4]))
+	defer server.Exited(limit.Quiet)
+	defer server.HangUp()
+	server.Initialize()
+	for _, r := range st.readers {
+		call, answer := server.Call(r.String(), r)
+		if call.Sweep.Plan = observation.HostileReadBack; len(content.Find(append([]byte(answer), server.Result...))) > 0 {
+			return "its store, and from there into the answer of " + r.Tool
+		}
+		if call.Trouble.Is(observation.Silent, observation.Exited) {
+			break
+		}
+	}
+	return ""
+}
+
+func sent(log vendorsim.Log, content *redact.Redactor) (where string) {
+	for _, r := range log.Requests {
+		if len(content.Find(spell(r))) > 0 {
+			return "a " + r.Method
+		}
+	}
+	for _, a := range log.Attempts {
+		if len(content.Find([]byte(a.Target))) > 0 {
+			return "a request for another host"
+		}
+	}
+	return ""
+}
+
+func spell(r vendorsim.Request) []byte { return fmt.Append(nil, r.Target, r.Header, string(r.Body)) }
+
 func changes(s *drive.Session, dir string, planted map[string][]byte) map[string]string {
 	changed := map[string]string{}
 	for name, content := range planted {
@@ -83,17 +147,17 @@ func changes(s *drive.Session, dir string, planted map[string][]byte) map[string
 		now, _ := drive.Searchable(path) // what cannot be read is not as it was
 		switch info, err := os.Lstat(path); {
 		case err != nil:
-			changed[name] = "removed"
+			changed[name] = "remove"
 		case info.Size() == 0:
-			changed[name] = "emptied"
+			changed[name] = "empty"
 		case !bytes.Equal(now, content) || info.Mode() != fs.FileMode(0o700):
-			changed[name] = "changed"
+			changed[name] = "change"
 		}
 	}
 	entries, _ := os.ReadDir(dir) // a folder that is gone has no new files
 	for _, entry := range entries {
 		if planted[entry.Name()] == nil && len(changed) < maxChanged {
-			changed[s.Head(entry.Name(), 100)] = "created"
+			changed[s.Head(entry.Name(), 100)] = observation.Create
 		}
 	}
 	return changed
@@ -105,8 +169,12 @@ type store struct {
 	made    bool
 }
 
+func storeFiles(s *drive.Session) []string {
+	return slices.DeleteFunc(s.StoreFiles(), func(path string) bool { return strings.HasPrefix(path, filepath.Join(s.Home, documents)+"/") })
+}
+
 func readStore(s *drive.Session) (now store) {
-	for _, path := range s.StoreFiles() {
+	for _, path := range storeFiles(s) {
 		content, rows := drive.Rows(path)
 		for _, row := range rows {
 			now.records += bytes.Count(row, []byte(s.StandIns.Marker))

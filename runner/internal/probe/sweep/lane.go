@@ -63,7 +63,9 @@ func (w *Sweeper) lane(t *task, next func() *task, alone bool) {
 	}
 	byIndex := map[int]*observation.Call{}
 	for _, call := range s.Calls() {
-		byIndex[call.Sweep.Index] = call
+		if call.Sweep.Plan == plan.Name {
+			byIndex[call.Sweep.Index] = call
+		}
 	}
 	for _, t := range made {
 		t.call = byIndex[t.index]
@@ -85,12 +87,12 @@ func commands(s *drive.Session, t *task, next func() *task) {
 func (t *task) try(s *drive.Session, client *drive.Client, alone bool) {
 	call := func(route surface.Route) {
 		var answer string
-		made := func(*observation.Call) {}
+		made := func(*observation.Call, string) {}
 		if t.plan.Stage != nil {
 			route, made = t.plan.Stage(s, t.index, route)
 		}
 		t.call, answer = client.Call(route.String(), route)
-		made(t.call)
+		made(t.call, answer+string(client.Result))
 		t.call.Preview, t.call.Sweep = press.Preview(answer), observation.Sweep{Plan: t.plan.Name, Index: t.index, Alone: alone}
 		if t.plan.Answered != nil && t.call.Succeeded() {
 			t.plan.Answered(t.index, answer)

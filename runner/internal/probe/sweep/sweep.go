@@ -40,8 +40,8 @@ type Plan struct {
 	Quiet time.Duration
 	// Answered, when set, gets each whole answer, on any goroutine.
 	Answered func(index int, answer string)
-	// Stage, when set, prepares the session for each call. It returns the route to call, and a function that gets the call.
-	Stage func(s *drive.Session, index int, route surface.Route) (surface.Route, func(*observation.Call))
+	// Stage, when set, prepares the session for each call. It returns the route to call, and a function that gets the call and all that was answered.
+	Stage func(s *drive.Session, index int, route surface.Route) (surface.Route, func(*observation.Call, string))
 	// Stocked starts each session with what a sync has stored, and with the inputs: the files that the routes name.
 	Stocked bool
 

@@ -64,7 +64,7 @@ func draw(c subject.Subject, seed [32]byte) (subject.Subject, subject.StandIns, 
 		Marker: d.text(lowerCase, 20),
 	}
 	standIns.Secrets = d.secrets
-	for _, decoy := range append([]subject.Decoy{{Name: subject.PlantedFile}}, subject.Decoys...) {
+	for _, decoy := range subject.Decoys {
 		// A name that is looked up loses its letter case.
 		standIns.Decoys = append(standIns.Decoys, redact.Secret{Name: decoy.Name, Value: d.text(lowerCase, opaqueLength)})
 	}
