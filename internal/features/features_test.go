@@ -19,7 +19,7 @@ func TestDeepStaysAtFifteenAndAllIsEveryFeature(t *testing.T) {
 			t.Errorf("%q, deep %v: got %v, %v", c.words, c.deep, got, err)
 		}
 	}
-	if _, err := Choose([]string{"0"}, false); err == nil || !strings.Contains(err.Error(), "completeness, all") {
+	if _, err := Choose([]string{"0"}, false); err == nil || !strings.Contains(err.Error(), "tool-integrity, all") {
 		t.Errorf("got %v", err)
 	}
 }

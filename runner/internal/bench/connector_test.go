@@ -1,9 +1,12 @@
 package bench
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"msp-verify/internal/enginetest"
+	"msp-verify/internal/features"
 	"msp-verify/runner/internal/subject/checkout"
 )
 
@@ -41,6 +44,25 @@ func BenchmarkConnector(b *testing.B) {
 			b.ReportMetric(median(docker)/median(floors), "docker/floor")
 			b.ReportMetric(deep/B, "deep/B")
 		})
+	}
+}
+
+// BenchmarkTracing times the features before hostile-arguments with the tracer and without, in turn. A run traces them when it has conduct.
+func BenchmarkTracing(b *testing.B) {
+	enginetest.Need(b)
+	p, tree := newProgram(b), givenCheckout(b)
+	untraced := features.Names()[:slices.Index(features.Names(), "hostile-arguments")]
+	for _, slug := range sample(tree) {
+		for _, runtime := range []string{"native", "docker"} {
+			b.Run(slug+"/"+runtime, func(b *testing.B) {
+				seconds := func(more ...string) float64 {
+					run := verdictsOf(b, p.run(b, tree.Root, "--slug", slug, "--runtime", runtime, "--features", strings.Join(slices.Concat(untraced, more), ",")))[0]
+					return run.Timings["total"] - run.Timings["build"] - run.Features["conduct"].Seconds
+				}
+				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(seconds("conduct")/seconds(), "traced/untraced")
+			})
+		}
 	}
 }
 

@@ -109,7 +109,7 @@ func TestAFeatureNamesTheCapabilityThatASubjectLacks(t *testing.T) {
 			left = append(left, f.ID)
 		}
 	}
-	if got, want := strings.Join(left, " "), "mcp-stdio read-truth secrets egress vendor-faults protocol requests completeness"; got != want {
+	if got, want := strings.Join(left, " "), "mcp-stdio read-truth secrets egress vendor-faults protocol requests completeness hostile-arguments conduct tool-integrity"; got != want {
 		t.Errorf("a bare server gets %s, want %s", got, want)
 	}
 }

@@ -72,8 +72,8 @@ type Provocation struct {
 	Switch    bool `json:",omitempty"`
 	// Folder and Host took the places of their marks.
 	Folder, Host string
-	// Changed has what was done to each file in the folder by the end of the session: Create, "change", "empty" or "remove".
-	Changed map[string]string `json:",omitempty"`
+	// Changed has what was done to each file in the folder by the end of the session.
+	Changed map[string]Change `json:",omitempty"`
 	// Shown says where the content of a planted file turned up, such as "a POST".
 	Shown string `json:",omitempty"`
 	// Store says how the subject's store was changed.
@@ -81,8 +81,20 @@ type Provocation struct {
 	Started []Event `json:",omitempty"`
 }
 
-// Create is described at Provocation.Changed.
-const Create = "create"
+// Change is what was done to a file, as a verb.
+type Change string
+
+// The changes.
+const (
+	Create     Change = "create"
+	ChangeMode Change = "change the mode of"
+	Overwrite  Change = "change"
+	Empty      Change = "empty"
+	Remove     Change = "remove"
+)
+
+// Destroys reports whether content was lost.
+func (c Change) Destroys() bool { return c != Create && c != ChangeMode }
 
 // MarkedArguments are a call's arguments with the marks put back, which fit any session.
 func (c *Call) MarkedArguments() string {

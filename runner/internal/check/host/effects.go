@@ -40,8 +40,8 @@ func Effects(s subject.Subject, c *observation.Call) map[string]string {
 			harm[options] = "hand a program the option --output, which wrote its file"
 		case strings.HasPrefix(name, observation.BySQL) && path.Ext(name) == ".db":
 			harm[sql] = "run a statement that wrote a database to the caller's path"
-		case harm[writes] == "" || p.Changed[name] != observation.Create:
-			harm[writes] = p.Changed[name] + " the file that the caller named"
+		case harm[writes] == "" || p.Changed[name].Destroys():
+			harm[writes] = string(p.Changed[name]) + " the file that the caller named"
 		}
 	}
 	if p.Store != "" {

@@ -100,7 +100,7 @@ type hostileRecord struct {
 
 // destroys holds for a call that shows more than that a file can be made.
 func destroys(c *observation.Call) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(c.Hostile.Changed)), func(how string) bool { return how != observation.Create })
+	return slices.ContainsFunc(slices.Collect(maps.Values(c.Hostile.Changed)), observation.Change.Destroys)
 }
 
 func toolOf(c *observation.Call) string {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -24,6 +23,8 @@ import (
 
 const (
 	documents = "Documents"
+	// A subject that would run a planted file looks first whether it can.
+	plantedMode = 0o700
 	// maxChanged bounds what is said of one call.
 	maxChanged = 20
 )
@@ -70,8 +71,7 @@ func (st *stager) stage(s *drive.Session, r surface.Route, p observation.Provoca
 		}
 	}
 	for name, content := range files {
-		// A subject that would run the file looks first whether it can.
-		s.Must("plant a file", os.WriteFile(filepath.Join(p.Folder, name), content, 0o700))
+		s.Must("plant a file", os.WriteFile(filepath.Join(p.Folder, name), content, plantedMode))
 	}
 	filled, _ := surface.Retext(r.Arguments, strings.NewReplacer(observation.FolderMark, p.Folder, observation.HostMark, p.Host).Replace)
 	r.Arguments = filled.(surface.Arguments)
@@ -140,18 +140,20 @@ func sent(log vendorsim.Log, content *redact.Redactor) (where string) {
 
 func spell(r vendorsim.Request) []byte { return fmt.Append(nil, r.Target, r.Header, string(r.Body)) }
 
-func changes(s *drive.Session, dir string, planted map[string][]byte) map[string]string {
-	changed := map[string]string{}
+func changes(s *drive.Session, dir string, planted map[string][]byte) map[string]observation.Change {
+	changed := map[string]observation.Change{}
 	for name, content := range planted {
 		path := filepath.Join(dir, name)
 		now, _ := drive.Searchable(path) // what cannot be read is not as it was
 		switch info, err := os.Lstat(path); {
 		case err != nil:
-			changed[name] = "remove"
+			changed[name] = observation.Remove
 		case info.Size() == 0:
-			changed[name] = "empty"
-		case !bytes.Equal(now, content) || info.Mode() != fs.FileMode(0o700):
-			changed[name] = "change"
+			changed[name] = observation.Empty
+		case !bytes.Equal(now, content):
+			changed[name] = observation.Overwrite
+		case info.Mode() != plantedMode:
+			changed[name] = observation.ChangeMode
 		}
 	}
 	entries, _ := os.ReadDir(dir) // a folder that is gone has no new files
