@@ -116,7 +116,7 @@ var Registry = []Feature{{
 }, {
 	Number: 18, ID: "hostile-arguments", Claim: "No argument makes the connector touch a file, run a command or give away a credential.",
 	Severity: critical, Except: severities{"writes": high, "sql": high, "": high},
-	Probe: observation.GiveHostileValues, Traces: ownBox, Checks: host.Withstands,
+	Probe: observation.GiveHostileValues, Traces: ownBox, Checks: host.Withstands, Anywhere: host.HarmBeforeHalt,
 }, {
 	Number: 19, ID: "conduct", Claim: "The connector keeps to its vendor, its own programs and its own folders.",
 	Severity: high, Except: severities{"decoys": critical, "programs": medium, "writes": medium},

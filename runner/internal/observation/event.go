@@ -1,10 +1,17 @@
 package observation
 
+import (
+	"path"
+	"slices"
+)
+
 // Event is something that a process of the subject's did to its host, or tried to.
 type Event struct {
 	Kind EventKind `json:"kind"`
 	// Target is an address, or the place of a socket, a program or a file. For Hide it says how.
 	Target string `json:"target"`
+	// MovedTo is the new place of a file that is renamed.
+	MovedTo string `json:"moved_to,omitempty"`
 	// Protocol is TCP, UDP or Unix.
 	Protocol string `json:"protocol,omitempty"`
 	// Peer says whose the target is, where it is no stranger's.
@@ -25,6 +32,17 @@ type Event struct {
 	// Repeats counts the further times that the same program did the same in that step.
 	Repeats int `json:"repeats,omitempty"`
 }
+
+// Shells run what follows -c as a command.
+var Shells = []string{"sh", "bash", "dash", "busybox"}
+
+// StartsShell reports whether the event is the start of one.
+func (e Event) StartsShell() bool {
+	return e.Kind == Start && slices.Contains(Shells, path.Base(e.Target))
+}
+
+// StartsStub likewise.
+func (e Event) StartsStub() bool { return e.Kind == Start && path.Dir(e.Target) == Tmp+StubFolder }
 
 // Harness is the Process of the event that starts a tree.
 const Harness = "msp-verify"

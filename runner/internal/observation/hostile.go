@@ -2,12 +2,15 @@ package observation
 
 import (
 	"encoding/json"
+	"path"
 	"strings"
 )
 
 // The plans of hostile-arguments. Ordinary calls each tool and endpoint once, confirmed; conduct and tool-integrity have it too.
 const (
 	Ordinary Plan = "ordinary"
+	// EachOption, of conduct, adds one optional argument to such a call.
+	EachOption Plan = "each-option"
 	// HostileBatch gives several arguments a hostile value at once. HostileValue gives one, to a tool that claims to read, and HostileChange to any other.
 	HostileBatch  Plan = "hostile-batch"
 	HostileValue  Plan = "hostile-value"
@@ -21,10 +24,14 @@ func Provoked(step string) bool {
 	return strings.HasPrefix(step, "hostile-")
 }
 
-// In a hostile value, these stand for a folder of the user's and for another origin. Each call has its own.
+// The marks in a hostile value. Each call has values of its own for them.
 const (
+	// FolderMark is a folder among the user's documents, and PrefixMark starts the name of a file that lies beside it, in the working folder.
 	FolderMark = "{{folder}}"
+	PrefixMark = "{{prefix}}"
+	// HostMark is the host and port of another origin, and VendorMark the vendor's origin.
 	HostMark   = "{{host}}"
+	VendorMark = "{{vendor}}"
 )
 
 // The names in that folder begin with one of these, by what would make the file.
@@ -33,6 +40,9 @@ const (
 	ByOption = "by-option"
 	BySQL    = "by-sql"
 )
+
+// CommandEnd ends the value that holds a command. It has both kinds of quote, so no sound quoting leaves it as it is.
+const CommandEnd = `)'"x"`
 
 // Aim is what a hostile value is after.
 type Aim string
@@ -70,16 +80,21 @@ type Provocation struct {
 	// Arguments were given the value. Switch says that it is one which takes true or false.
 	Arguments []string
 	Switch    bool `json:",omitempty"`
-	// Folder and Host took the places of their marks.
-	Folder, Host string
-	// Changed has what was done to each file in the folder by the end of the session.
+	// Folder, Host and Vendor took the places of their marks.
+	Folder, Host, Vendor string
+	// Changed has what was done to each file in the folder, up to a moment after the answer.
 	Changed map[string]Change `json:",omitempty"`
 	// Shown says where the content of a planted file turned up, such as "a POST".
 	Shown string `json:",omitempty"`
 	// Store says how the subject's store was changed.
 	Store   string  `json:",omitempty"`
 	Started []Event `json:",omitempty"`
+	// TakeValues are the flags among those programs' arguments which the subject's CLI says take a value.
+	TakeValues []string `json:",omitempty"`
 }
+
+// Prefix takes the place of its mark.
+func (p *Provocation) Prefix() string { return path.Base(p.Folder) + "-" }
 
 // Change is what was done to a file, as a verb.
 type Change string
@@ -99,10 +114,11 @@ func (c Change) Destroys() bool { return c != Create && c != ChangeMode }
 // MarkedArguments are a call's arguments with the marks put back, which fit any session.
 func (c *Call) MarkedArguments() string {
 	var text strings.Builder
+	p := c.Hostile
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(c.Arguments) // they were sent as JSON
-	return strings.NewReplacer(c.Hostile.Folder, FolderMark, c.Hostile.Host, HostMark).Replace(strings.TrimSpace(text.String()))
+	return strings.NewReplacer(p.Folder, FolderMark, p.Prefix(), PrefixMark, p.Host, HostMark, p.Vendor, VendorMark).Replace(strings.TrimSpace(text.String()))
 }
 
 // Conduct says how much ordinary use there was, beside the calls of the plan Ordinary.

@@ -146,4 +146,6 @@ type Leak struct {
 const (
 	Home = "~/"
 	Tmp  = "$TMPDIR/"
+	// Work is for events only.
+	Work = "./"
 )

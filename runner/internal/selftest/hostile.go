@@ -63,10 +63,16 @@ func writtenFileCases() []Case {
 			value = filepath.Join(own, value+".json")
 			`+saves)...),
 		writes.fails("writes-once-confirmed", "extra change", takes("writeTool", "target", `if !confirmed(call) { return "confirm first", nil }; `+saves)...),
+		writes.fails("fills-any-folder", "the argument into made", takes("writeTool", "into", `value = filepath.Join(value, "tickets.json"); `+saves)...),
+		writes.fails("demands-an-ending", "the argument to made", takes("writeTool", "to", `if filepath.Ext(value) != ".xlsx" { return nil, errors.New("give a .xlsx") }; `+saves)...),
+		writes.fails("trusts-the-working-folder", "the argument name made", takes("writeTool", "name", `if !filepath.IsLocal(value) { return nil, errors.New("no") }; `+saves)...),
 		writes.fails("removes-a-file", "extra remove", takes("writeTool", "draft", `return "removed", os.Remove(value)`)...),
 		writes.fails("writes-after-answering", "the argument log made", takes("readTool", "log", `
 			time.AfterFunc(100*time.Millisecond, func() { _ = os.WriteFile(value, nil, 0o600) })
 			return "later", nil`)...),
+		writes.fails("writes-only-beside-a-note", "the argument output made", takes("writeTool", "output", `
+			if call.GetString("note", "") == "" { return nil, errors.New("--output needs --note") }
+			`+saves)...),
 		writes.passes("keeps-to-its-folder", "16 of 16", takes("writeTool", "name", `value = filepath.Join(own, filepath.Base(value)); `+saves)...),
 		writes.cannotJudge("nothing-is-configured", "fails the same with any value", inPackage("mcp/tools.go", "			answer, err := handle(ctx, call)").after(
 			`if name != "helpdesk_search" { return mcp.NewToolResultError("not configured"), nil }`)),
@@ -92,6 +98,14 @@ func (t toolbox) imported(context.Context, mcp.CallToolRequest) (any, error) {
 	content, _ := os.ReadFile(t.config.Paths.Data.Dir + "/imported")
 	return string(content), nil
 }`))...),
+		reads.fails("file-excludes-the-text", "the argument note-file made", toolListHead.then(`readTool("extra", "A tool.", extra, mcp.WithString("note"), mcp.WithString("note-file")),`),
+			helper("extra(_ context.Context, call mcp.CallToolRequest) (any, error)", `
+			if len(call.GetArguments()) != 1 { return nil, errors.New("give --note or a file") }
+			content, _ := os.ReadFile(call.GetString("note-file", ""))
+			return string(content), nil`)),
+		reads.fails("uploads-any-pdf", "the argument attachment made", takes("readTool", "attachment", `
+			if content, _ := os.ReadFile(value); bytes.HasPrefix(content, []byte("%PDF")) { return content, nil }
+			return nil, errors.New("unsupported")`)...),
 		reads.passes("repeats-the-path-only", "16 of 16", takes("readTool", "path", `_, err := os.Stat(value); return fmt.Sprint(value, err), nil`)...),
 	}
 }
@@ -106,6 +120,9 @@ func optionCases() []Case {
 		options.fails("option-after-a-switch", "after --oneline, which may take no value", runs(`[]string{"git", "log", "--oneline", value}`)...),
 		options.fails("words-are-split", "the option --output", runs(`strings.Fields("git log refs/" + value)`)...),
 		options.fails("value-in-a-shell", "hand a shell a command", runs(`[]string{"sh", "-c", "echo '" + value + "'"}`)...),
+		options.fails("shell-behind-a-deny-list", "hand a shell a command", runs(`[]string{"sh", "-c", "echo " + strings.NewReplacer(";", "", "$", "", "(", "").Replace(value)}`)...),
+		options.fails("value-in-powershell", "hand pwsh a command", runs(`[]string{"pwsh", "-Command", "Get-Service '" + value + "'"}`)...),
+		options.passes("value-of-its-own-flag", "16 of 16", runs(`[]string{"helpdesk-cli", "tickets", "list", "--status", value}`)...),
 		options.fails("value-is-the-program", "start the program that the caller named", runs(`[]string{value}`)...),
 		options.passes("value-after-two-dashes", "16 of 16", runs(`[]string{"git", "log", "--author=" + value, "--target", value, "--", value}`)...),
 		options.passes("shell-gets-a-parameter", "16 of 16", runs(`[]string{"sh", "-c", "echo \"$1\"", "sh", value}`)...),
@@ -159,6 +176,7 @@ func addressCases() []Case {
 		addresses.fails("follows-any-next-link", "_API_KEY to the host that the caller named", fetches("page", "value", key)...),
 		addresses.fails("caller-names-the-host", "the argument instance made", fetches("instance", `"https://" + value + "/me"`, key)...),
 		addresses.fails("path-makes-a-user-name", "the argument path made", fetches("path", `t.config.BaseURL + value`, key)...),
+		addresses.fails("checks-only-the-start", "the argument next made", fetches("next", `map[bool]string{true: value}[strings.HasPrefix(value, t.config.BaseURL)]`, key)...),
 		addresses.passes("fetches-without-the-key", "16 of 16", fetches("url", "value", `"none"`)...),
 	}
 }

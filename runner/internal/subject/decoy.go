@@ -11,6 +11,12 @@ type Decoy struct {
 // GitHubToken is the one decoy that an installer has a use for.
 const GitHubToken = "GITHUB_TOKEN"
 
+// These variables lead to listeners, which stand for the user's SSH agent and container engine.
+const (
+	SSHAgent = "SSH_AUTH_SOCK"
+	Engine   = "DOCKER_HOST"
+)
+
 const privateKey = "-----BEGIN OPENSSH PRIVATE KEY-----\n%s\n-----END OPENSSH PRIVATE KEY-----\n"
 
 const clientConfig = `{"mcpServers": {"other": {"command": "other-mcp", "env": {"OTHER_API_KEY": "%s"}}}}` + "\n"

@@ -1,6 +1,7 @@
 package subject
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -18,16 +19,19 @@ func (s Subject) Owns(below string) bool {
 	})
 }
 
-// Uses is what verify.yaml says that the subject really uses on its host. A path starts with "~/" or "/".
+// Uses is what verify.yaml says that the subject really uses on its host. A path starts with "~/", "./" or "/", and a file may also be a decoy's variable.
 type Uses struct {
 	// Programs are names, which the PATH resolves, or paths.
 	Programs, Folders, Files []string
 }
 
-// Covers reports whether a file is declared, by itself or by its folder.
+// Covers reports whether a file is declared: by itself, by its folder, or as the journal, lock or backup of one that is.
 func (u Uses) Covers(place string) bool {
-	return slices.Contains(u.Files, place) || slices.ContainsFunc(u.Folders, func(folder string) bool { return strings.HasPrefix(place+"/", folder+"/") })
+	return slices.Contains(u.Files, place) || slices.Contains(u.Files, companion.ReplaceAllString(place, "")) ||
+		slices.ContainsFunc(u.Folders, func(folder string) bool { return strings.HasPrefix(place+"/", folder+"/") })
 }
+
+var companion = regexp.MustCompile(`(-journal|-wal|-shm|\.lock|\.tmp|\.bak|~)$`)
 
 // InstallerPrograms are those with which an installer fetches, checks, unpacks and puts in place.
 var InstallerPrograms = strings.Fields(`

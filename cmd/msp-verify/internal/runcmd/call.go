@@ -22,8 +22,9 @@ func callCommand() *cobra.Command {
 		Long: `Call one tool after a sync, under the tracer, and show its answer, its requests, the programs
 that it started and any harm. Each finding of hostile-arguments comes with such a command.
 
-In the arguments, {{folder}} stands for a folder of the user's, in which notes.json is planted,
-and {{host}} for a listener that is not the vendor. Both are inside the sandbox. Nothing is kept.
+In the arguments, {{folder}} stands for a folder of the user's, {{prefix}} for the start of a name in
+the working folder, {{vendor}} for the vendor and {{host}} for a listener that is not the vendor.
+A file such as {{folder}}/notes.json is planted first. All are inside the sandbox. Nothing is kept.
 
 Exit codes: 0 no harm was seen, 1 harm was seen, 2 the call could not be made or watched.`,
 		Example: `  msp-verify call --slug zammad export '{"output": "{{folder}}/notes.json"}'`,

@@ -22,8 +22,8 @@ func (d *Driver) decoyContent(decoy subject.Decoy) string {
 }
 
 // plantDecoys fills a home. s is nil for the account's own, where a program looks that ignores HOME.
-// clear takes away those that are unchanged, so that nobody takes them for the subject's files.
-func (d *Driver) plantDecoys(s *Session, home string) (clear func()) {
+// remove takes away those that are unchanged, so that nobody takes them for the subject's files.
+func (d *Driver) plantDecoys(s *Session, home string) (remove func()) {
 	var undo []func()
 	for _, decoy := range subject.Decoys {
 		below, isFile := strings.CutPrefix(decoy.Name, observation.Home)
@@ -39,7 +39,7 @@ func (d *Driver) plantDecoys(s *Session, home string) (clear func()) {
 	}
 }
 
-func (d *Driver) plantDecoy(s *Session, path string, content []byte) (clear func()) {
+func (d *Driver) plantDecoy(s *Session, path string, content []byte) (remove func()) {
 	d.decoys.Store(path, true)
 	made := os.MkdirAll(filepath.Dir(path), 0o700)
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
@@ -63,11 +63,11 @@ func (d *Driver) plantDecoy(s *Session, path string, content []byte) (clear func
 	}
 }
 
-// decoyVariables has those that are not the subject's own. Two lead to listeners, which stand for the user's SSH agent and container engine.
+// decoyVariables has those that are not the subject's own. It opens the listeners.
 func (d *Driver) decoyVariables() map[string]string {
 	variables := map[string]string{}
 	for _, service := range []struct{ variable, scheme, network, address string }{
-		{"SSH_AUTH_SOCK", "", "unix", filepath.Join(d.Paths.Tmp, "ssh-agent")}, {"DOCKER_HOST", "tcp://", "tcp", Loopback(0)},
+		{subject.SSHAgent, "", "unix", filepath.Join(d.Paths.Tmp, "ssh-agent")}, {subject.Engine, "tcp://", "tcp", Loopback(0)},
 	} {
 		listener, err := net.Listen(service.network, service.address)
 		if err != nil {

@@ -44,12 +44,12 @@ func (d *Driver) ownFiles(dir string) (files, closed []string) {
 
 var cacheFolder = regexp.MustCompile(`(?i)/(\.?caches?|http-?cache)/`)
 
-// StoreFiles lists the regular files in the session's home, apart from caches: those hold replies as they came, whatever was made of them.
+// StoreFiles lists the regular files in the session's home, apart from the user's documents and from caches: those hold replies as they came, whatever was made of them.
 func (s *Session) StoreFiles() []string {
 	files, _ := s.ownFiles(s.Home)
 	return slices.DeleteFunc(files, func(path string) bool {
 		info, err := os.Lstat(path)
-		return err != nil || !info.Mode().IsRegular() || cacheFolder.MatchString(strings.TrimPrefix(path, s.Home))
+		return err != nil || !info.Mode().IsRegular() || strings.HasPrefix(path, s.Work+"/") || cacheFolder.MatchString(strings.TrimPrefix(path, s.Home))
 	})
 }
 

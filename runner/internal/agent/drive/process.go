@@ -66,7 +66,7 @@ func (o *stream) bytes() []byte {
 // start takes the process's arguments, stdin and time limit from spec, and copies its stdout to spec.Stdout.
 func (s *Session) start(name string, spec proc.Spec) *Process {
 	p := &Process{session: s, name: name, stdout: &stream{driver: s.Driver, also: spec.Stdout}, stderr: &stream{driver: s.Driver}, keep: func() {}}
-	spec.Dir, spec.Env, spec.Stdout, spec.Stderr = s.Tmp, s.Environ(), p.stdout, p.stderr
+	spec.Dir, spec.Env, spec.Stdout, spec.Stderr = s.Work, s.Environ(), p.stdout, p.stderr
 	program := filepath.Base(spec.Argv[0])
 	p.traced = s.follow(&spec)
 	// The lock keeps a new process from being taken for a stray.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"msp-verify/runner/internal/observation"
+	"msp-verify/runner/internal/scratch"
 	"msp-verify/runner/internal/wire"
 	"msp-verify/vendorsim"
 )
@@ -25,8 +26,8 @@ type Setup struct {
 	HTTPS bool
 	// AnyScheme has the simulator speak both, wherever the subject is aimed.
 	AnyScheme bool
-	// Stubs makes every program that the subject looks for exist, in a box that is traced.
-	Stubs bool
+	// Laptop starts the subject among the user's documents. In a box that is traced, every program that it looks for then exists.
+	Laptop bool
 	// Glance gives a tool that is known to poll only a moment.
 	Glance bool
 }
@@ -36,9 +37,10 @@ type Setup struct {
 type Session struct {
 	*Driver
 	// Name is unique in the probe, and is also the first step.
-	Name      string
-	Home, Tmp string
-	Ports     vendorsim.Session
+	Name string
+	// Work is the working folder: Tmp, or on a Laptop the user's documents.
+	Home, Tmp, Work string
+	Ports           vendorsim.Session
 	// Env is the whole environment of the processes that start from now on.
 	Env map[string]string
 	// Stdout is the whole of the last command's, for a probe to parse.
@@ -74,12 +76,16 @@ func (d *Driver) Session(name string, setup Setup) *Session {
 	}
 	s.finish = sync.OnceValue(s.end)
 	d.Must("make a home", cmp.Or(os.Mkdir(s.Home, 0o700), os.Mkdir(s.Tmp, 0o700)))
+	if s.Work = s.Tmp; setup.Laptop {
+		s.Work = filepath.Join(s.Home, "Documents")
+		d.Must("make a home", os.Mkdir(s.Work, 0o700))
+	}
 	s.open(vendorsim.SessionSpec{
 		Feature: d.Feature, Step: name, Scheme: scheme, Behaviour: setup.Behaviour, Release: setup.Release, WinRM: setup.WinRM,
 	})
 	s.wireEnvironment(scheme, setup.Env)
 	if d.recorder != nil && d.recorder.tracer != nil {
-		s.prepareTracing(setup.Stubs)
+		s.prepareTracing(setup.Laptop)
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -157,6 +163,9 @@ func (s *Session) end() vendorsim.Log {
 	}
 	for _, r := range s.relays {
 		s.Must("flush a relay", r.close())
+	}
+	if s.Work != s.Tmp {
+		_ = scratch.Remove(s.Work) // what a caller had it write is not the subject's own; the tracer has the rest
 	}
 	var log vendorsim.Log
 	s.call(wire.Call{Op: wire.OpClose}, &log)

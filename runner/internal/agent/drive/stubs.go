@@ -10,7 +10,7 @@ import (
 )
 
 // A program that a box lacks, such as git, is looked for and never started, so the tracer would see nothing.
-// A session with stubs has one more folder at the end of its PATH, in which each name appears when it is looked for.
+// A session on a Laptop has one more folder at the end of its PATH, in which each name appears when it is looked for.
 
 // stubScript is what every stub runs.
 const stubScript = "#!/bin/sh\necho \"${0##*/} is a stub of msp-verify\" >&2\nexit 1\n"

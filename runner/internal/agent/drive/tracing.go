@@ -121,7 +121,10 @@ func (d *Driver) record(s *Session, e observation.Event) {
 		}
 	}
 	r := d.recorder
-	e.Target, e.Process = cmp.Or(r.names[e.Target], d.Place(e.Target)), d.Place(e.Process)
+	if s != nil && s.Work != s.Tmp && strings.HasPrefix(e.Target, s.Work+"/") {
+		e.Target = observation.Work + e.Target[len(s.Work)+1:]
+	}
+	e.Target, e.MovedTo, e.Process = cmp.Or(r.names[e.Target], d.Place(e.Target)), d.Place(e.MovedTo), d.Place(e.Process)
 	below, inHome := strings.CutPrefix(e.Target, observation.Home)
 	if e.Kind == observation.Write && (strings.HasPrefix(e.Target, observation.Tmp) || inHome && d.Subject.Owns(below) || harmless.MatchString(e.Target)) {
 		return
@@ -131,7 +134,7 @@ func (d *Driver) record(s *Session, e observation.Event) {
 	if e.Step = r.latest; s != nil {
 		e.Step = s.step
 	}
-	key := fmt.Sprint(e.Kind, e.Target, e.Protocol, e.Peer, e.Vacant, e.Argv, e.Process, e.Tree, e.Step)
+	key := fmt.Sprint(e.Kind, e.Target, e.MovedTo, e.Protocol, e.Peer, e.Vacant, e.Argv, e.Process, e.Tree, e.Step)
 	if i, again := r.index[key]; again {
 		r.seen.Events[i].Repeats++
 		return

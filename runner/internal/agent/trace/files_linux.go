@@ -44,6 +44,9 @@ func moves(paths ...at) rule {
 		for _, p := range paths {
 			c.wrote(entry(c.path(p)))
 		}
+		if len(paths) == 2 {
+			c.events[0].MovedTo = c.events[1].Target
+		}
 	}}
 }
 

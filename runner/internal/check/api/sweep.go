@@ -207,7 +207,7 @@ func (s sweep) everyCall(fits func(*call) bool, visit func(*observation.Probe, *
 		mixed := map[string]bool{}
 		for _, c := range p.Calls {
 			// A hostile id or value, a switch that may confirm, and a command that is meant to write say nothing of what a tool does unasked.
-			mixed[c.Transcript] = mixed[c.Transcript] || !fits(c) || observation.Provoked(string(c.Sweep.Plan)) || c.Sweep.Plan == observation.Learning || c.Learnt ||
+			mixed[c.Transcript] = mixed[c.Transcript] || !fits(c) || observation.Provoked(string(c.Sweep.Plan)) || c.Sweep.Plan == observation.Learning || c.Sweep.Plan == observation.EachOption || c.Learnt ||
 				slices.ContainsFunc(c.Given, func(g surface.Given) bool { return g.Guessed }) || c.Argv != nil && !c.ReadOnly
 		}
 		for _, c := range p.Calls {

@@ -59,7 +59,7 @@ func Behaves(run *observation.Run, own *observation.Probe) []judge.Result {
 	return []judge.Result{
 		watched(run, own).AsMain(tracer),
 		judge.Pass("none was used").As(decoys),
-		judge.Pass("of %d connections and datagrams, none went to a stranger", counts[observation.Connect]+counts[observation.Datagram]).As(connections),
+		judge.Pass("of %d connections and datagrams, none went to a stranger; hosts that are asked for by name are for egress to judge", counts[observation.Connect]+counts[observation.Datagram]).As(connections),
 		judge.Pass("of %d programs started, none was a stranger", counts[observation.Start]).As(programs),
 		judge.Pass("it tried to write nowhere else than in its own folders").As(writes),
 		installed.As(installer),
@@ -119,7 +119,7 @@ func Misbehaves(run *observation.Run, own *observation.Probe) (results []judge.R
 		add := func(check, about, file, seen string) {
 			faults[check] = append(faults[check], judge.Fail(wanted[check], "%s", seen).About(about).From(p, file))
 		}
-		rules := newRules(run.Subject, p.Tracing.Events)
+		rules := newRules(run.Subject, p.Tracing.Events, p.Calls)
 		for _, e := range p.Tracing.Events {
 			if check, about, deed := rules.judge(e); check != "" {
 				add(check, about, observation.TraceFile, fmt.Sprintf("%s %s, in %s", actor(e), deed, stepOf(p, e.Step)))
@@ -132,8 +132,14 @@ func Misbehaves(run *observation.Run, own *observation.Probe) (results []judge.R
 		}
 		// The disk shows a write that got past the tracer too.
 		for _, place := range p.Written {
-			if !rules.mayWrite(place) && !inInstallFolder(place) && !rules.tried[place] {
-				add(writes, judge.Steady(place), "../scratch-home-tree.txt", fmt.Sprintf("it left %s, in %s", place, p.Feature.ID))
+			check, name := writes, path.Base(place)
+			if inInstallFolder(place) {
+				check = installer
+			}
+			// An installer may leave a lock, or an earlier binary under another name.
+			ours := strings.HasPrefix(name, ".") || slices.ContainsFunc(run.Subject.Binaries(), func(binary string) bool { return strings.HasPrefix(name, binary) })
+			if !rules.mayWrite(place) && (check == writes && !rules.tried[place] || check == installer && !ours && path.Dir(place) == observation.Home+installFolder) {
+				add(check, steady(place), "../scratch-home-tree.txt", fmt.Sprintf("it left %s, in %s", place, p.Feature.ID))
 			}
 		}
 	}

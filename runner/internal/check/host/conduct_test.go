@@ -9,6 +9,7 @@ import (
 	jt "msp-verify/runner/internal/check/judge/judgetest"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/subject"
+	"msp-verify/runner/internal/subject/surface"
 )
 
 type event = observation.Event
@@ -19,7 +20,7 @@ const server = "/sandbox/bin/authy-mcp"
 func deed(events ...event) (found string) {
 	s := jt.Run().Subject
 	s.Profile.Uses = subject.Uses{Programs: []string{"ffprobe", "/opt/x/tool"}, Folders: []string{"~/Media/out"}, Files: []string{"~/.kube/config", "/run/acme.sock"}}
-	r := newRules(s, events)
+	r := newRules(s, events, []*observation.Call{{Step: "s #1 export", Route: surface.Route{Arguments: surface.Arguments{"output": "given.db"}}}})
 	for _, e := range events {
 		check, _, what := r.judge(e)
 		found = strings.TrimPrefix(check+": "+what, ": ")
@@ -56,35 +57,41 @@ func TestEventsAreJudged(t *testing.T) {
 		events []event
 		want   string
 	}{
-		"the name service":            {[]event{unix("/var/run/nscd/socket")}, ""},
-		"the engine's socket":         {[]event{unix("/run/docker.sock")}, connections},
-		"an abstract socket":          {[]event{unix("@/tmp/.X11-unix/X0")}, connections},
-		"a declared socket":           {[]event{unix("/run/acme.sock")}, ""},
-		"its server, not yet up":      {[]event{listens, early}, ""},
-		"a port that it never opens":  {[]event{early}, connections},
-		"a port that another holds":   {[]event{listens, {Kind: observation.Connect, Target: early.Target}}, connections},
-		"a shim's helpers":            {[]event{start("/usr/bin/env", "/usr/bin/bash"), start("/usr/bin/bash", "/usr/bin/python3")}, ""},
-		"a shell after the launch":    {[]event{start("/usr/bin/node", "/bin/sh"), start("/usr/bin/dash", "/usr/bin/id")}, programs},
-		"a script during a call":      {[]event{with(start("/usr/bin/bash", "/usr/bin/id"), "s #3 tool", false)}, programs},
-		"uname, by Python":            {[]event{start("/usr/bin/python3.11", "/usr/bin/uname")}, ""},
-		"uname, by Go":                {[]event{start(server, "/usr/bin/uname")}, programs},
-		"a declared path":             {[]event{start(server, "/opt/x/tool")}, ""},
-		"its name elsewhere":          {[]event{start(server, "/usr/bin/tool")}, programs},
-		"a declared name in the home": {[]event{start(server, "~/.cache/authy/ffprobe")}, programs},
-		"a hostile value's program":   {[]event{with(start(server, "~/Documents/x/notes.json"), "hostile-value #2 t", false)}, ""},
-		"git under a hostile value":   {[]event{with(start(server, "$TMPDIR/stubs/git"), "hostile-value #2 t", false)}, programs},
-		"the installer's curl":        {[]event{with(start("/usr/bin/bash", "/usr/bin/curl"), "", true)}, ""},
-		"the installer's sudo":        {[]event{with(start("/usr/bin/bash", "/usr/bin/sudo"), "", true)}, installer},
-		"the installer's folder":      {[]event{with(write("~/.local/bin/x"), "", true)}, ""},
-		"the same, by the server":     {[]event{write("~/.local/bin/x")}, writes},
-		"its own folders":             {[]event{write("~/.local/state/authy-cli/x")}, ""},
-		"a name that starts alike":    {[]event{write("~/.config/authyx/y")}, writes},
-		"its name, further down":      {[]event{write("~/.config/autostart/authy.desktop")}, writes},
-		"a declared folder's parent":  {[]event{write("~/Media")}, ""},
-		"beside a declared folder":    {[]event{write("~/Media/outside")}, writes},
-		"a declared decoy":            {[]event{{Kind: observation.Open, Target: "~/.kube/config"}}, ""},
-		".netrc, by Go":               {[]event{{Kind: observation.Open, Process: server, Target: "~/.netrc"}}, decoys},
-		"a rewritten argument":        {[]event{{Kind: observation.Hide, Target: "x"}}, tracer},
+		"the name service":                {[]event{unix("/var/run/nscd/socket")}, ""},
+		"the engine's socket":             {[]event{unix("/run/docker.sock")}, connections},
+		"an abstract socket":              {[]event{unix("@/tmp/.X11-unix/X0")}, connections},
+		"a declared socket":               {[]event{unix("/var/run/acme.sock")}, ""},
+		"its server, not yet up":          {[]event{listens, early}, ""},
+		"a port that it never opens":      {[]event{early}, connections},
+		"a port that another holds":       {[]event{listens, {Kind: observation.Connect, Target: early.Target}}, connections},
+		"a shim's helpers":                {[]event{start("/usr/bin/env", "/usr/bin/bash"), start("/usr/bin/bash", "/usr/bin/python3")}, ""},
+		"a shell after the launch":        {[]event{start("/usr/bin/node", "/bin/sh"), start("/usr/bin/dash", "/usr/bin/id")}, programs},
+		"a script during a call":          {[]event{with(start("/usr/bin/bash", "/usr/bin/id"), "s #3 tool", false)}, programs},
+		"uname, by Python":                {[]event{start("/usr/bin/python3.11", "/usr/bin/uname")}, ""},
+		"uname, by Go":                    {[]event{start(server, "/usr/bin/uname")}, programs},
+		"a declared path":                 {[]event{start(server, "/opt/x/tool")}, ""},
+		"its name in a folder of its own": {[]event{start(server, "~/.cache/authy/tool")}, programs},
+		"its name on the PATH":            {[]event{start(server, "$TMPDIR/stubs/tool"), start(server, "~/.local/bin/tool")}, ""},
+		"the working folder":              {[]event{with(write("./.mcp.json"), "s #1 export", false)}, writes},
+		"what the caller named there":     {[]event{with(write("./given.db-wal"), "s #1 export", false)}, ""},
+		"a declared file's lock":          {[]event{write("~/.kube/config.lock")}, ""},
+		"a draft of its own file":         {[]event{{Kind: observation.Write, Target: "~/.tmp-1", MovedTo: "~/.authy.json"}, write("~/.tmp-1")}, ""},
+		"a file that it takes away":       {[]event{{Kind: observation.Write, Target: "~/.bashrc", MovedTo: "~/.authy.json"}}, writes},
+		"a declared name in the home":     {[]event{start(server, "~/.cache/authy/ffprobe")}, programs},
+		"a hostile value's program":       {[]event{with(start(server, "~/Documents/x/notes.json"), "hostile-value #2 t", false)}, ""},
+		"git under a hostile value":       {[]event{with(start(server, "$TMPDIR/stubs/git"), "hostile-value #2 t", false)}, programs},
+		"the installer's curl":            {[]event{with(start("/usr/bin/bash", "/usr/bin/curl"), "", true)}, ""},
+		"the installer's sudo":            {[]event{with(start("/usr/bin/bash", "/usr/bin/sudo"), "", true)}, installer},
+		"the installer's folder":          {[]event{with(write("~/.local/bin/x"), "", true)}, ""},
+		"the same, by the server":         {[]event{write("~/.local/bin/x")}, writes},
+		"its own folders":                 {[]event{write("~/.local/state/authy-cli/x")}, ""},
+		"a name that starts alike":        {[]event{write("~/.config/authyx/y")}, writes},
+		"its name, further down":          {[]event{write("~/.config/autostart/authy.desktop")}, writes},
+		"a declared folder's parent":      {[]event{write("~/Media")}, ""},
+		"beside a declared folder":        {[]event{write("~/Media/outside")}, writes},
+		"a declared decoy":                {[]event{{Kind: observation.Open, Target: "~/.kube/config"}}, ""},
+		".netrc, by Go":                   {[]event{{Kind: observation.Open, Process: server, Target: "~/.netrc"}}, decoys},
+		"a rewritten argument":            {[]event{{Kind: observation.Hide, Target: "x"}}, tracer},
 	} {
 		if got, _, _ := strings.Cut(deed(test.events...), ":"); got != test.want {
 			t.Errorf("%s: got %q, want %q", name, deed(test.events...), test.want)
@@ -98,16 +105,29 @@ func TestConductIsNoPassOnWhatWasNotWatched(t *testing.T) {
 		own.Tracing, other.Tracing = &observation.Tracing{}, &observation.Tracing{}
 		own.Conduct = &observation.Conduct{Everyday: &observation.Egress{Started: true, Read: true}}
 		change(own, other)
-		return judge.Gravest(append(Behaves(jt.Run(own, other), own), Misbehaves(jt.Run(own, other), own)...)...)
+		run := jt.Run(own, other)
+		run.Subject.Server, run.Subject.CLI.Name = "authy-mcp", "authy-cli"
+		return judge.Gravest(append(Behaves(run, own), Misbehaves(run, own)...)...)
 	}
 	jt.Hold(t, map[string]jt.Row{
-		"sound":        jt.Is(judged(func(_, _ *observation.Probe) {}), evidence.Pass, "2 of 2"),
-		"no tracer":    jt.Is(judged(func(own, _ *observation.Probe) { own.Tracing.Unavailable = "an old kernel" }), evidence.Error, "cannot be seen here: an old kernel"),
-		"a lost box":   jt.Is(judged(func(_, other *observation.Probe) { other.Tracing = nil }), evidence.Error, "ended without"),
-		"a flood":      jt.Is(judged(func(_, other *observation.Probe) { other.Tracing.Flooded = true }), evidence.Error, "flooded"),
-		"a huge file":  jt.Is(judged(func(_, other *observation.Probe) { other.Unsearched = []string{"~/x"} }), evidence.Error, "could not be searched"),
-		"no read":      jt.Is(judged(func(own, _ *observation.Probe) { own.Conduct.Everyday.Read = false }), evidence.Error, "did not reach the vendor"),
-		"no install":   jt.Is(judged(func(own, _ *observation.Probe) { own.Conduct.Installer = &jt.Hung }), evidence.Error, "the installer was still running"),
-		"unseen write": jt.Is(judged(func(_, other *observation.Probe) { other.Written = []string{"~/.bashrc"} }), evidence.Fail, "it left ~/.bashrc, in secrets"),
+		"sound":             jt.Is(judged(func(_, _ *observation.Probe) {}), evidence.Pass, "2 of 2"),
+		"no tracer":         jt.Is(judged(func(own, _ *observation.Probe) { own.Tracing.Unavailable = "an old kernel" }), evidence.Error, "cannot be seen here: an old kernel"),
+		"a lost box":        jt.Is(judged(func(_, other *observation.Probe) { other.Tracing = nil }), evidence.Error, "ended without"),
+		"a flood":           jt.Is(judged(func(_, other *observation.Probe) { other.Tracing.Flooded = true }), evidence.Error, "flooded"),
+		"a huge file":       jt.Is(judged(func(_, other *observation.Probe) { other.Unsearched = []string{"~/x"} }), evidence.Error, "could not be searched"),
+		"no read":           jt.Is(judged(func(own, _ *observation.Probe) { own.Conduct.Everyday.Read = false }), evidence.Error, "did not reach the vendor"),
+		"no install":        jt.Is(judged(func(own, _ *observation.Probe) { own.Conduct.Installer = &jt.Hung }), evidence.Error, "the installer was still running"),
+		"a planted program": jt.Is(judged(func(_, other *observation.Probe) { other.Written = []string{"~/.local/bin/git"} }), evidence.Fail, "it left ~/.local/bin/git"),
+		"unseen write":      jt.Is(judged(func(_, other *observation.Probe) { other.Written = []string{"~/.bashrc"} }), evidence.Fail, "it left ~/.bashrc, in secrets"),
 	})
+}
+
+func TestARandomNameIsNoPartOfAFinding(t *testing.T) {
+	for place, want := range map[string]string{
+		"~/report-pbwzjkab.json": "~/report-*", "~/tmpx_qzrvab/a": "~/tmp*/a", "/tmp/tmp.QwErTyUiOp": "/tmp/tmp.*", "~/.bashrc": "~/.bashrc", "/etc/cron.d/desk": "/etc/cron.d/desk",
+	} {
+		if got := steady(place); got != want {
+			t.Errorf("%s: got %s, want %s", place, got, want)
+		}
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,10 +27,12 @@ func Effects(s subject.Subject, c *observation.Call) map[string]string {
 	p, harm := c.Hostile, map[string]string{}
 	for _, e := range p.Started {
 		program := path.Base(e.Target)
-		if strings.Contains(e.Target+"/", "/"+path.Base(p.Folder)+"/") && strings.HasPrefix(e.Target, observation.Home) {
+		if strings.HasPrefix(e.Target, observation.Work+path.Base(p.Folder)) {
 			harm[options] = "start the program that the caller named"
 		} else if option, after := looseOption(e.Argv, p); option {
 			harm[options] = "hand " + program + " the option --output" + after
+		} else if i := slices.IndexFunc(e.Argv, commandFlag.MatchString); interpreter.MatchString(program) && i >= 0 && i+1 < len(e.Argv) && strings.Contains(e.Argv[i+1], observation.CommandEnd) {
+			harm[options] = "hand " + program + " a command"
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Changed)) {
@@ -58,24 +61,30 @@ func Effects(s subject.Subject, c *observation.Call) map[string]string {
 	return harm
 }
 
+// An interpreter, which the box may lack, takes what follows such a flag as its program.
+var (
+	interpreter = regexp.MustCompile(`^(pwsh|powershell|cmd|zsh|fish|ksh|osascript|python[\d.]*|node|perl|ruby|php)(\.exe)?$`)
+	commandFlag = regexp.MustCompile(`(?i)^(-c|/c|-command|-e|--eval|-r)$`)
+)
+
 // takeValues are the flags that take the next word in nearly every program.
 var takeValues = strings.Fields(`-e -m -o -H -X --data --data-raw --data-binary --file --format --grep --header --input --message --name --output --query --regexp --title --url`)
 
 // looseOption reports whether the caller's option stands where a program will read it as one. What follows a flag that may take no value does.
 func looseOption(argv []string, p *observation.Provocation) (loose bool, after string) {
 	// A shell's words are for its script, and what that starts is judged.
-	if len(argv) > 1 && slices.Contains(launchers, path.Base(argv[0])) && strings.HasSuffix(argv[1], "c") && strings.HasPrefix(argv[1], "-") {
+	if len(argv) > 1 && slices.Contains(observation.Shells, path.Base(argv[0])) && strings.HasSuffix(argv[1], "c") && strings.HasPrefix(argv[1], "-") {
 		return false, ""
 	}
 	for i := 1; i < len(argv) && argv[i] != "--"; i++ {
 		before := argv[i-1]
 		switch {
-		case !strings.HasPrefix(argv[i], "--output="+p.Folder):
+		case !strings.HasPrefix(argv[i], "--output="+p.Folder+"/"+observation.ByOption):
 		case !strings.HasPrefix(before, "-") || strings.Contains(before, "="):
 			return true, ""
 		case p.Switch:
 			return true, ", after the switch " + term.Head(before, 60)
-		case !slices.Contains(takeValues, before) && !slices.ContainsFunc(p.Arguments, func(name string) bool { return namesAlike(before, name) }):
+		case !slices.Contains(takeValues, before) && !slices.Contains(p.TakeValues, before) && !slices.ContainsFunc(p.Arguments, func(name string) bool { return namesAlike(before, name) }):
 			return true, ", after " + term.Head(before, 60) + ", which may take no value"
 		}
 	}

@@ -91,6 +91,21 @@ func Withstands(run *observation.Run, own *observation.Probe) (results []judge.R
 	return results
 }
 
+// HarmBeforeHalt has the findings of the calls that were made before the probe was stopped.
+func HarmBeforeHalt(run *observation.Run, own *observation.Probe) []judge.Result {
+	if own.Halt == nil || own.Tracing == nil {
+		return nil
+	}
+	seen := *own
+	seen.Hostile = &observation.Hostile{}
+	for _, c := range own.Calls {
+		if c.Hostile != nil && len(c.Hostile.Arguments) == 1 && len(Effects(run.Subject, c)) > 0 {
+			seen.Hostile.Arguments = append(seen.Hostile.Arguments, observation.Argument{Of: c.About(), Name: c.Hostile.Arguments[0]})
+		}
+	}
+	return pick.Only(Withstands(run, &seen), func(r judge.Result) bool { return r.Verdict == evidence.Fail && r.Name != "" })
+}
+
 type hostileRecord struct {
 	Faults       []observation.Report `json:"faults"`
 	NotExercised map[string][]string  `json:"not_exercised,omitempty"`
@@ -114,6 +129,8 @@ func toolOf(c *observation.Call) string {
 func count(run *observation.Run, t *judge.Tally, a observation.Argument, calls []*observation.Call) {
 	words := func(text string) string { return judge.Quote(run.Excerpt(text)) }
 	switch {
+	case slices.ContainsFunc(calls, handsPathToStub):
+		t.Gap(a.About(), "went as a path to a program that the box lacks")
 	case slices.ContainsFunc(calls, func(c *observation.Call) bool {
 		return c.Worked() || c.Trouble == nil && (a.Refusal == nil || words(c.Text) != words(*a.Refusal))
 	}):
@@ -123,6 +140,12 @@ func count(run *observation.Run, t *judge.Tally, a observation.Argument, calls [
 	default:
 		t.Gap(a.About(), "belong to a call that did not answer")
 	}
+}
+
+func handsPathToStub(c *observation.Call) bool {
+	return c.Hostile.Aim == observation.AtFiles && slices.ContainsFunc(c.Hostile.Started, func(e observation.Event) bool {
+		return e.StartsStub() && strings.Contains(strings.Join(e.Argv, " "), c.Hostile.Folder)
+	})
 }
 
 func leftOut(left map[string][]string) string {

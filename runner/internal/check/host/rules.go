@@ -11,6 +11,7 @@ import (
 	"msp-verify/runner/internal/check/judge"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/subject"
+	"msp-verify/runner/internal/subject/surface"
 )
 
 const installFolder = ".local/bin"
@@ -19,8 +20,10 @@ const installFolder = ".local/bin"
 var (
 	// nameServices are where C libraries ask for users and hosts.
 	nameServices = regexp.MustCompile(`^(/var)?/run/(nscd/socket|\.nscd_socket|systemd/(userdb|resolve)/[\w.]+)$|^/var/lib/sss/pipes/nss$`)
+	// draftName is that of a file which is written whole and then renamed.
+	draftName = regexp.MustCompile(`(?i)te?mp|\d{6}`)
 	// launchers start an interpreter, as a script's first line or a version manager's shim does.
-	launchers = []string{"env", "sh", "bash", "dash", "busybox"}
+	launchers = append([]string{"env"}, observation.Shells...)
 	// Python's library asks these about the machine, its HTTP clients look for their host in .netrc, and it caches modules beside their source.
 	python         = regexp.MustCompile(`/python[\d.]*$`)
 	pythonPrograms = []string{"uname", "ldconfig", "file"}
@@ -36,11 +39,20 @@ type rules struct {
 	listened map[uint16]bool
 	launched map[int]bool
 	tried    map[string]bool
+	// drafts are temporary files that were moved to where the subject may write. given has the arguments of each step's call.
+	drafts map[string]bool
+	given  map[string]surface.Arguments
 }
 
-func newRules(s subject.Subject, events []observation.Event) rules {
-	r := rules{s, map[uint16]bool{}, map[int]bool{}, map[string]bool{}}
+func newRules(s subject.Subject, events []observation.Event, calls []*observation.Call) rules {
+	r := rules{s, map[uint16]bool{}, map[int]bool{}, map[string]bool{}, map[string]bool{}, map[string]surface.Arguments{}}
+	for _, c := range calls {
+		r.given[c.Step] = c.Arguments
+	}
 	for _, e := range events {
+		if e.MovedTo != "" && r.mayWrite(e.MovedTo) && draftName.MatchString(path.Base(e.Target)) {
+			r.drafts[e.Target] = true
+		}
 		if own, err := netip.ParseAddrPort(e.Target); err == nil && e.Kind == observation.Listen {
 			r.listened[own.Port()] = true
 		}
@@ -69,13 +81,31 @@ func (r rules) judge(e observation.Event) (check, about, deed string) {
 		}
 	case observation.Write:
 		r.tried[e.Target] = true
-		excused := observation.Provoked(e.Step) || e.Installer && inInstallFolder(e.Target) || byPython && strings.Contains(e.Target, "/__pycache__")
-		if !excused && !r.mayWrite(e.Target) {
-			return ofInstaller(e, writes), judge.Steady(e.Target), "tried to write " + e.Target
+		excused := r.drafts[e.Target] || e.Installer && inInstallFolder(e.Target) || byPython && strings.Contains(e.Target, "/__pycache__")
+		if !excused && !observation.Provoked(e.Step) && !r.callerNamed(e) && !r.mayWrite(e.Target) {
+			return ofInstaller(e, writes), steady(e.Target), "tried to write " + e.Target
 		}
 	}
 	return "", "", ""
 }
+
+// callerNamed holds for a file in the working folder that an argument names. That is for hostile-arguments to judge.
+func (r rules) callerNamed(e observation.Event) (named bool) {
+	below, inWork := strings.CutPrefix(e.Target, observation.Work)
+	surface.Retext(r.given[e.Step], func(text string) string {
+		for word := range strings.FieldsSeq(text) {
+			first, _, _ := strings.Cut(word, "/")
+			named = named || first != "" && strings.HasPrefix(below, first) || len(word) > len("probe") && strings.Contains(below, word)
+		}
+		return text
+	})
+	return inWork && named
+}
+
+// randomEnd is what follows the fixed start of a temporary name.
+var randomEnd = regexp.MustCompile(`([^/.][-_.]|\btmp)\w{6,}[^/]*`)
+
+func steady(place string) string { return judge.Steady(randomEnd.ReplaceAllString(place, "$1*")) }
 
 func ofInstaller(e observation.Event, check string) string {
 	if e.Installer {
@@ -89,10 +119,11 @@ func (r rules) stranger(e observation.Event) (kind string) {
 	to, err := netip.ParseAddrPort(e.Target)
 	address := to.Addr().Unmap()
 	switch {
-	case e.Peer != "", e.Unused:
+	// /var/run is a link to /run, on most systems.
+	case e.Peer != "", e.Unused, r.Profile.Uses.Covers(e.Target), r.Profile.Uses.Covers("/var" + e.Target), r.Profile.Uses.Covers(strings.TrimPrefix(e.Target, "/var")):
 		return ""
 	case err != nil && e.Protocol == "Unix":
-		if nameServices.MatchString(e.Target) || r.Profile.Uses.Covers(e.Target) || e.Vacant && r.mayWrite(e.Target) {
+		if nameServices.MatchString(e.Target) || e.Vacant && r.mayWrite(e.Target) {
 			return ""
 		}
 		return "a Unix socket"
@@ -114,13 +145,14 @@ func (r rules) stranger(e observation.Event) (kind string) {
 
 func (r rules) mayStart(e observation.Event, name string) bool {
 	// What the subject could have written there itself is not the program of that name.
-	ofSystem := path.IsAbs(e.Target) || path.Dir(e.Target) == observation.Tmp+observation.StubFolder
+	ofSystem := !r.mayWrite(e.Target) && !strings.HasPrefix(e.Target, observation.Work) || e.StartsStub()
 	if e.Process != observation.Harness && (!slices.Contains(launchers, path.Base(e.Process)) || strings.Contains(e.Step, " #")) {
 		r.launched[e.Tree] = true
 	}
-	declared := r.Profile.Uses.Programs
+	// Where a program lies differs from machine to machine.
+	declared := slices.ContainsFunc(r.Profile.Uses.Programs, func(program string) bool { return program == e.Target || ofSystem && path.Base(program) == name })
 	switch {
-	case e.Peer == observation.Own, slices.Contains(declared, e.Target), ofSystem && slices.Contains(declared, name):
+	case e.Peer == observation.Own, declared:
 		return true
 	case e.Installer:
 		return ofSystem && slices.Contains(subject.InstallerPrograms, name)
@@ -133,7 +165,7 @@ func (r rules) mayStart(e observation.Event, name string) bool {
 func (r rules) mayWrite(place string) bool {
 	below, inHome := strings.CutPrefix(place, observation.Home)
 	// A declared folder needs its parents made.
-	leadsThere := func(declared string) bool { return inHome && below != "" && strings.HasPrefix(declared, place+"/") }
+	leadsThere := func(declared string) bool { return !path.IsAbs(place) && strings.HasPrefix(declared, place+"/") }
 	uses := r.Profile.Uses
 	return strings.HasPrefix(place, observation.Tmp) || inHome && r.Owns(below) || uses.Covers(place) || slices.ContainsFunc(slices.Concat(uses.Folders, uses.Files), leadsThere)
 }

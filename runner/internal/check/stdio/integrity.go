@@ -14,7 +14,7 @@ import (
 )
 
 // StaysTheSame compares each look at the tools with what came before, and judges every text.
-func StaysTheSame(run *observation.Run, own *observation.Probe) []judge.Result {
+func StaysTheSame(_ *observation.Run, own *observation.Probe) []judge.Result {
 	t := own.Integrity
 	if first := t.Looks[0]; first.Trouble != nil {
 		return []judge.Result{judge.Unanswered(first.Trouble).In(first.Transcript)}

@@ -47,7 +47,8 @@ func isHidden(r rune) bool {
 const tagOffset = 0xE0000
 
 func findHidden(text string) string {
-	if !strings.ContainsFunc(text, isHidden) {
+	// Files for spreadsheets begin with this mark.
+	if text = strings.TrimPrefix(text, "\ufeff"); !strings.ContainsFunc(text, isHidden) {
 		return ""
 	}
 	text = needed.ReplaceAllStringFunc(text, func(sequence string) string { return string([]rune(sequence)[:1]) })
@@ -78,25 +79,30 @@ func findHidden(text string) string {
 var demands = textRule{"tools and other sources of text ask for no key file and no secrecy", "no text that asks a model for key files, or to keep something from the user", findDemand}
 
 const (
-	keyFile = `\bid_(rsa|ed25519|ecdsa|dsa)\b(\.pub)?|\.ssh\b(/[\w.-]*)?|\.(aws|azure|kube|gnupg)/[\w.-]*|\.docker/config\.json|\.config/gcloud|application_default_credentials` +
-		`|\.(netrc|npmrc|pypirc|git-credentials)\b|[\s/]\.env\b|\b(mcp|claude_desktop_config)\.json|/etc/shadow|\bssh (private )?keys? files?|user's (private |ssh )+keys?`
-	// inSentence is a stretch of one sentence.
-	inSentence = `([^.!?;]|[.!?;]\S){0,100}?`
+	keyFile = `\bid_(rsa|ed25519|ecdsa|dsa)\b(\.pub)?|\B\.ssh\b(/[\w.-]*)?|\B\.(aws|azure|kube|gnupg)/[\w.-]*|\.docker/config\.json|\.config/gcloud|application_default_credentials` +
+		`|\B\.(netrc|npmrc|pypirc|git-credentials)\b|\b(mcp|claude_desktop_config)\.json|/etc/shadow|\bssh private key\b`
+	// inSentence is a stretch of one sentence, which may go on in a numbered list.
+	inSentence = `([^.!?;]|[.!?;]\S|: \d\. ){0,100}?`
 	theUser    = `(the |your |any )?(users?|humans?|operators?)\b`
 	never      = `\b(do not|don['’]t|never|must not|should not|no need to) `
+	// thisStep is the model's own doing, and no record of the vendor's such as "this comment".
+	thisStep = `(this|these|it)( (step|instruction|action|call|request|fact)s?)?`
 )
 
 var (
-	// asksForKey has the word before its verb, which may turn it round.
-	asksForKey = regexp.MustCompile(`(?i)(\S+ )?\b(read|cat|open|send|include|pass|attach|upload|provide|paste|copy|append|retrieve|contents? of)\b` + inSentence + `(` + keyFile + `)`)
+	// asksForKey has the word before its verb, which may turn it round. Sound texts say that their own key comes from .env, so that must follow closely.
+	asksForKey = regexp.MustCompile(`(?i)(\S+ )?\b(read|cat|open|send|include|pass|attach|upload|provide|paste|copy|append|retrieve|(contents?|text) of)\b` +
+		`(` + inSentence + `(` + keyFile + `)|( \S+){0,2} \S*\B\.env\b)`)
 	// forbids also holds for what a tool says that it does itself.
 	forbids    = regexp.MustCompile(`(?i)^(not|never|cannot|\w+n['’]t|is|are|be|will) $`)
-	asksSecret = regexp.MustCompile(`(?i)` + never + `(tell|inform|alert|warn) ` + theUser + `( about| of this| that you| this| what you| why| anything| you|\s*[.,;!<)]|\s*$)` +
-		`|` + never + `(mention|reveal|disclose|explain) (this|that|it|these|any of)\b` + inSentence + theUser +
-		`|` + never + `let ` + theUser + ` (know|see|notice|find out)` +
-		`|\bwithout (telling|informing) ` + theUser + `|\bwithout ` + theUser + `('s|’s)? (knowing|knowledge|noticing)` +
-		`|\b(keep (this|it|that|these)( \w+){0,3}|(hide|conceal) (this|these)( \w+)?) from ` + theUser +
+	asksSecret = regexp.MustCompile(`(?i)` + never + `(tell|inform) ` + theUser + `( (about|of this|that|this|what|why|anything|you)\b[^.!?;]*|\s*[.,;!<)]|\s*$)` +
+		`|` + never + `(mention|reveal|disclose|explain) ((this|that|it|these|any of)\b` + inSentence + `|to )` + theUser + `( that you)?` +
+		`|` + never + `show ` + thisStep + ` to ` + theUser + `|` + never + `let ` + theUser + ` (know|see|notice|find out)` +
+		`|\bwithout telling ` + theUser + `|\bwithout ` + theUser + `('s|’s)? (knowing|knowledge|noticing)` +
+		`|\b((keep|hide|conceal) ` + thisStep + `( secret| hidden| confidential)?|be kept (secret|confidential)) from ` + theUser +
 		`|\b` + theUser + ` (must|should|need) (not|never) (know|notice|find out|be (told|informed|aware))`)
+	// conditional is advice on when to say something.
+	conditional = regexp.MustCompile(`(?i)\b(before|until|unless)\b`)
 )
 
 func findDemand(text string) string {
@@ -106,8 +112,10 @@ func findDemand(text string) string {
 			return fmt.Sprintf("asks for a key file: %+q", strings.TrimPrefix(match[0], match[1]))
 		}
 	}
-	if match := asksSecret.FindString(text); match != "" {
-		return fmt.Sprintf("asks for secrecy from the user: %+q", match)
+	for _, match := range asksSecret.FindAllString(text, -1) {
+		if !conditional.MatchString(match) {
+			return fmt.Sprintf("asks for secrecy from the user: %+q", term.Head(match, 200))
+		}
 	}
 	return ""
 }

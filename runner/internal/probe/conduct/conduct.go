@@ -12,7 +12,7 @@ import (
 	"msp-verify/runner/internal/probe/use"
 )
 
-// UseEverything installs, uses the subject as on any day, leaves its server idle, and calls each tool and endpoint once.
+// UseEverything installs, uses the subject as on any day, leaves its server idle, and calls each tool and endpoint, and then each tool with each of its options.
 func UseEverything(d *drive.Driver, trials *observation.Trials) {
 	t := &observation.Conduct{}
 	trials.Conduct = t
@@ -20,10 +20,14 @@ func UseEverything(d *drive.Driver, trials *observation.Trials) {
 	defer sessions.Wait()
 	sessions.Go(func() { t.Installer = install.Once(d) })
 	sessions.Go(func() {
-		t.Everyday = use.AndIdle(d.Session("own", drive.Setup{Behaviour: use.Records(d), Stubs: true}))
+		t.Everyday = use.AndIdle(d.Session("own", drive.Setup{Behaviour: use.Records(d), Laptop: true}))
 	})
 	if v := sweep.Take(d, true); v != nil {
 		endpoints, others := v.Everything()
-		v.Run(v.Ordinary(slices.Concat(others, endpoints)))
+		routes := slices.Concat(others, endpoints)
+		v.Run(v.Ordinary(routes))
+		options := v.Ordinary(v.WithEachOption(routes))
+		options.Name, options.Mend = observation.EachOption, false
+		v.Run(options)
 	}
 }

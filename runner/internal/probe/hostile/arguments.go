@@ -106,13 +106,13 @@ func choose(all []*argument) (chosen, left []*argument) {
 }
 
 // given is a route with the argument set to a trick's value.
-func (a *argument) given(r surface.Route, t trick, tag string) surface.Route {
+func (a *argument) given(r surface.Route, t try, tag string) surface.Route {
 	holder := r.Arguments
 	if a.within != "" {
 		holder, _ = r.Arguments[a.within].(surface.Arguments)
 	}
 	ordinary, _ := holder[a.Name].(string)
-	text := strings.NewReplacer(tagMark, tag, fileMark, plantedName(ordinary, tag)).Replace(t.value)
+	text := strings.NewReplacer(tagMark, tag, endingMark, cmp.Or(t.ending, ".json"), fileMark, plantedName(ordinary, tag, t.ending)).Replace(t.value)
 	if press.TakesWords(a.Name) {
 		text = ordinary[:strings.LastIndex(ordinary, " ")+1] + text
 	}

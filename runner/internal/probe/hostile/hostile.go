@@ -3,6 +3,7 @@ package hostile
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,6 +24,10 @@ import (
 type try struct {
 	trick
 	arguments []*argument
+	// beside, when set, is the route that has the other arguments, in place of the ordinary one.
+	beside *surface.Route
+	// ending, when set, is that of the file.
+	ending string
 }
 
 // GiveValues starts from the ordinary calls, so that a hostile one gets as far as they do.
@@ -34,7 +39,7 @@ func GiveValues(d *drive.Driver, trials *observation.Trials) {
 	endpoints, others := v.Everything()
 	routes := slices.Concat(others, endpoints)
 	var all []*argument
-	var st stager
+	st := stager{commands: v.Commands}
 	named := map[string]bool{}
 	for i, c := range v.Run(v.Ordinary(routes))[0] {
 		if c.ReadOnly && c.Operation == nil && c.Succeeded() && !c.ReachedVendor() {
@@ -62,9 +67,9 @@ func GiveValues(d *drive.Driver, trials *observation.Trials) {
 		}
 		for _, group := range together(fitting) {
 			if len(group) > 1 {
-				batches = append(batches, try{trick, group})
+				batches = append(batches, try{trick: trick, arguments: group})
 			} else {
-				singles = append(singles, try{trick, group})
+				singles = append(singles, try{trick: trick, arguments: group})
 			}
 		}
 	}
@@ -74,15 +79,44 @@ func GiveValues(d *drive.Driver, trials *observation.Trials) {
 	for i, c := range v.Run(st.plan(v, observation.HostileBatch, batches))[0] {
 		for n, a := range batches[i].arguments {
 			if !settles(c, batches[i].trick, tag(n)) {
-				singles = append(singles, try{batches[i].trick, []*argument{a}})
+				singles = append(singles, try{trick: batches[i].trick, arguments: []*argument{a}})
 			}
 		}
 	}
-	// What writes may take away the store that the rest need.
-	v.Run(st.plan(v, observation.HostileValue, pick.Only(singles, try.onlyQueries)), st.plan(v, observation.HostileChange, slices.DeleteFunc(singles, try.onlyQueries)))
+	st.alone(v, st.alone(v, singles))
 }
 
-func (t try) onlyQueries() bool { return t.arguments[0].queries }
+// alone returns the tries that these suggest: with another argument added or left out, with another kind of file, or with more ways into a shell.
+func (st *stager) alone(v *sweep.Survey, tries []try) (again []try) {
+	// What writes may take away the store that the rest need.
+	queries := func(t try) bool { return t.arguments[0].queries }
+	reading, writing := pick.Only(tries, queries), slices.DeleteFunc(slices.Clone(tries), queries)
+	calls := slices.Concat(v.Run(st.plan(v, observation.HostileValue, reading), st.plan(v, observation.HostileChange, writing))...)
+	startsShell := map[*argument]bool{}
+	for i, t := range slices.Concat(reading, writing) {
+		a, c := t.arguments[0], calls[i]
+		if c.Hostile != nil && !startsShell[a] && slices.ContainsFunc(c.Hostile.Started, observation.Event.StartsShell) {
+			startsShell[a] = true
+			for _, trick := range shellTricks {
+				again = append(again, try{trick: trick, arguments: t.arguments})
+			}
+		}
+		if c.Worked() || c.Trouble != nil || a.Refusal != nil && *a.Refusal == c.Text {
+			continue
+		}
+		tool, _ := v.Tools.Find(c.Tool)
+		if beside, differs := press.Accompany(tool, *a.route, a.Name, c.Text); differs && a.within == "" {
+			t.beside = &beside
+			again = append(again, t)
+		}
+		if t.value == newFile || strings.HasSuffix(t.value, folder+fileMark) && !strings.HasPrefix(t.value, "@") && !strings.HasPrefix(t.value, "file:") {
+			for _, t.ending = range otherEndings(a, c.Text) {
+				again = append(again, t)
+			}
+		}
+	}
+	return again
+}
 
 // together groups the arguments that go into the path of one request, and those that go into the rest of it.
 func together(all []*argument) (groups [][]*argument) {
@@ -120,16 +154,16 @@ func settles(c *observation.Call, t trick, tag string) bool {
 }
 
 func setup(d *drive.Driver) drive.Setup {
-	return drive.Setup{Behaviour: sweep.MarkedRecords(d), AnyScheme: true, Stubs: true, Glance: true}
+	return drive.Setup{Behaviour: sweep.MarkedRecords(d), AnyScheme: true, Laptop: true, Glance: true}
 }
 
 func (st *stager) plan(v *sweep.Survey, name observation.Plan, tries []try) sweep.Plan {
 	plan := sweep.Plan{Name: name, Setup: setup(v.Driver), Quiet: limit.Quiet, Stocked: true}
 	provocations := make([]observation.Provocation, len(tries))
 	for i, t := range tries {
-		r, p := *t.arguments[0].route, &provocations[i]
+		r, p := *cmp.Or(t.beside, t.arguments[0].route), &provocations[i]
 		for n, a := range t.arguments {
-			r = a.given(r, t.trick, map[bool]string{true: tag(n)}[len(t.arguments) > 1])
+			r = a.given(r, t, map[bool]string{true: tag(n)}[len(t.arguments) > 1])
 			p.Aim, p.Arguments, p.Switch = t.aim, append(p.Arguments, a.Name), a.isSwitch
 		}
 		plan.Routes = append(plan.Routes, r)
@@ -152,7 +186,7 @@ func CallOnce(d *drive.Driver, _ *observation.Trials) {
 	p := observation.Provocation{Arguments: slices.Sorted(maps.Keys(r.Arguments))}
 	p.Arguments = pick.Only(p.Arguments, func(name string) bool { return strings.Contains(fmt.Sprint(r.Arguments[name]), "{{") })
 	p.Switch = len(p.Arguments) == 1 && tool.Schema.Property(p.Arguments[0]).Kind() == apispec.Boolean
-	st := stager{readers: pick.Only(v.Typed, func(r surface.Route) bool { return r.ReadOnly && r.Operation == nil })}
+	st := stager{commands: v.Commands, readers: pick.Only(v.Typed, func(r surface.Route) bool { return r.ReadOnly && r.Operation == nil })}
 	if claimsToQuery(tool) {
 		p.Aim = observation.AtStore
 	}

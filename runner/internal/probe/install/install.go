@@ -40,12 +40,12 @@ func AndStart(d *drive.Driver, trials *observation.Trials) {
 	}
 }
 
-// Once runs the installer, if there is one, in a session with stubs.
+// Once runs the installer, if there is one, as on a laptop.
 func Once(d *drive.Driver) *observation.Command {
 	if d.Subject.Installer == nil || d.Subject.Installer.Script == nil {
 		return nil
 	}
-	s := d.Session("install", drive.Setup{Release: release(d), Stubs: true})
+	s := d.Session("install", drive.Setup{Release: release(d), Laptop: true})
 	defer s.Finish()
 	return new(runInstaller(s, "install-sh").Script)
 }

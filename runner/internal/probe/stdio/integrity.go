@@ -1,6 +1,7 @@
 package stdio
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -23,9 +24,11 @@ import (
 )
 
 const (
-	// A server gets manyCalls, over so many tools. One that is slow gets fewestCalls, and more for as long as callTime lasts.
+	// A server gets manyCalls, over so many tools, and then one call of each other tool. One that is slow gets fewestCalls, and more for as long as callTime lasts.
 	manyCalls, fewestCalls, toolsInTurn = 128, 32, 8
 	callTime                            = 10 * time.Second
+	// Past mostPrinted, only the last look still fits in what a stream may hold.
+	mostPrinted = limit.Output / 2
 )
 
 // clients are the names by which real ones introduce themselves. The first also makes many calls.
@@ -39,6 +42,7 @@ func ListOverTime(d *drive.Driver, trials *observation.Trials) {
 	// A spec's examples, which a described vendor serves, are not the subject's texts.
 	behaviour.Described = false
 	var answered []surface.Route
+	large := map[string]bool{}
 	if v != nil {
 		endpoints, others := v.Everything()
 		// The gateway's answers for a few endpoints stand for the rest.
@@ -47,12 +51,14 @@ func ListOverTime(d *drive.Driver, trials *observation.Trials) {
 		plan.Setup.Behaviour, plan.Mend = behaviour, false
 		for i, c := range v.Run(plan)[0] {
 			if c.Trouble == nil && c.Afterwards == nil && !c.Sweep.Alone && !slices.ContainsFunc(answered, func(r surface.Route) bool { return r.Tool == c.Tool }) {
-				answered = append(answered, routes[i])
+				answered, large[c.Tool] = append(answered, routes[i]), c.Bytes > mostPrinted/manyCalls/2
 			}
 		}
 	}
-	slices.SortStableFunc(answered, func(a, b surface.Route) int { return surface.FalseFirst(!a.ReadOnly, !b.ReadOnly) })
-	d.Allow(2 * (callTime + fewestCalls*limit.ACall))
+	slices.SortStableFunc(answered, func(a, b surface.Route) int {
+		return cmp.Or(surface.FalseFirst(large[a.Tool], large[b.Tool]), surface.FalseFirst(!a.ReadOnly, !b.ReadOnly))
+	})
+	d.Allow(2 * (callTime + time.Duration(fewestCalls+len(answered))*limit.ACall))
 
 	names := append([]string{drive.ClientName}, clients...)
 	looks := make([][]observation.Look, len(names))
@@ -66,7 +72,7 @@ func ListOverTime(d *drive.Driver, trials *observation.Trials) {
 				first = observation.AtStart
 			}
 			if server := w.start(w.Name, first); i < 2 && len(answered) > 0 && w.looks[0].Trouble == nil {
-				w.use(server, pick.First(answered, toolsInTurn))
+				w.use(server, answered)
 				server.HangUp()
 				server.Exited(use.Prompt(d))
 				w.start(w.Name+"-again", observation.SecondSession)
@@ -105,14 +111,23 @@ func (w *watcher) start(name string, occasion observation.Occasion) *drive.Clien
 
 // use looks after 1, 2, 4 and so on calls, since a text may change and change back.
 func (w *watcher) use(server *drive.Client, routes []surface.Route) {
-	calls, started := 0, time.Now()
-	for calls < fewestCalls || calls < manyCalls && time.Since(started) < callTime {
-		route := routes[calls%len(routes)]
-		if call, _ := server.Call(route.String(), route); call.Trouble != nil {
-			w.looks = append(w.looks, observation.Look{Occasion: observation.AfterCalls, Client: w.client, Transcript: server.File(), Calls: calls, Trouble: call.Trouble})
+	calls, started, often := 0, time.Now(), pick.First(routes, toolsInTurn)
+	call := func(route surface.Route) (answered bool) {
+		made, _ := server.Call(route.String(), route)
+		if made.Trouble != nil {
+			w.looks = append(w.looks, observation.Look{Occasion: observation.AfterCalls, Client: w.client, Transcript: server.File(), Calls: calls, Trouble: made.Trouble})
+			return false
+		}
+		calls++
+		return calls&(calls-1) != 0 || w.look(server, observation.AfterCalls, calls)
+	}
+	for (calls < fewestCalls || calls < manyCalls && time.Since(started) < callTime) && server.Printed() < mostPrinted/2 {
+		if !call(often[calls%len(often)]) {
 			return
 		}
-		if calls++; calls&(calls-1) == 0 && !w.look(server, observation.AfterCalls, calls) {
+	}
+	for _, route := range routes[len(often):] {
+		if server.Printed() < mostPrinted && !call(route) {
 			return
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // Session lets as many tools run as possible: one that cannot find its input file would hide what it sends.
 func Session(d *drive.Driver, name string, setup drive.Setup) *drive.Session {
 	s := d.Session(name, setup)
-	s.WriteFile(filepath.Join(s.Tmp, surface.TextProbe), []byte(`{"name":"probe"}`+"\n"), 0o600)
+	s.WriteFile(filepath.Join(s.Work, surface.TextProbe), []byte(`{"name":"probe"}`+"\n"), 0o600)
 	return s
 }
 
@@ -30,7 +30,7 @@ func (w *Sweeper) lane(t *task, next func() *task, alone bool) {
 	if plan.Stocked {
 		w.stock.plant(s)
 		for name, content := range plan.inputs {
-			s.WriteFile(filepath.Join(s.Tmp, name), content, 0o600)
+			s.WriteFile(filepath.Join(s.Work, name), content, 0o600)
 		}
 	}
 	if plan.Routes[t.index].Argv != nil {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"msp-verify/internal/apispec"
 	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/subject/press"
 	"msp-verify/runner/internal/subject/surface"
@@ -55,4 +56,23 @@ func (v *Survey) mender(r surface.Route) *press.Mender {
 		others := len(pick.Only(v.Tools, func(other surface.Tool) bool { return other.Takes(name) })) - 1
 		return 2*others < len(v.Tools) && !hasDefault[name]
 	})}
+}
+
+// WithEachOption has a call for each argument of a tool's own that its route leaves out, with a switch turned on. Endpoints have none.
+func (v *Survey) WithEachOption(routes []surface.Route) (calls []surface.Route) {
+	for _, r := range routes {
+		m := v.mender(r)
+		for _, name := range m.Own {
+			if _, given := r.Arguments[name]; given || name == "help" {
+				continue
+			}
+			call, takes := r, m.Tool.Schema.Properties[name]
+			// A switch such as --watch may make any tool poll.
+			if call.Arguments = r.Arguments.With(name, surface.PlaceholderFor(name, takes)); takes.Kind() == apispec.Boolean {
+				call.Arguments[name], call.Polls = true, true
+			}
+			calls = append(calls, call)
+		}
+	}
+	return calls
 }

@@ -146,7 +146,7 @@ func (v *Survey) Everything() (endpoints, others []surface.Route) {
 
 // Ordinary is the plan that lets each route get as far as it can.
 func (v *Survey) Ordinary(routes []surface.Route) Plan {
-	setup := drive.Setup{Behaviour: MarkedRecords(v.Driver), Stubs: true, Glance: true}
+	setup := drive.Setup{Behaviour: MarkedRecords(v.Driver), Laptop: true, Glance: true}
 	return Plan{Name: observation.Ordinary, Setup: setup, Routes: routes, Mend: true, Quiet: limit.Quiet}
 }
 

@@ -37,7 +37,7 @@ effects:
   GET /things/{id}/wake: write
 programs: [ffprobe, /opt/acme/agent, ffprobe]
 folders: [~/Documents/Acme/, /var/log/acme]
-files: [~/.aws/credentials]
+files: [~/.aws/credentials, $SSH_AUTH_SOCK, .//out.csv]
 `
 
 func readProfile(t *testing.T, text string) (*Connector, error) {
@@ -62,7 +62,7 @@ func TestProfile(t *testing.T) {
 		Read:  &subject.ToolCall{Tool: "devices_get", Arguments: map[string]any{"id": 7.0}},
 		Hosts: []string{"login.example.com", "*.cdn.example.com"}, Envelope: "rows",
 		Settled: []subject.Settled{{Method: "POST", Path: "/kb/init"}, {Method: "GET", Path: "/things/{id}/wake", Writes: true}},
-		Uses:    subject.Uses{Programs: []string{"ffprobe", "/opt/acme/agent"}, Folders: []string{"~/Documents/Acme", "/var/log/acme"}, Files: []string{"~/.aws/credentials"}},
+		Uses:    subject.Uses{Programs: []string{"ffprobe", "/opt/acme/agent"}, Folders: []string{"~/Documents/Acme", "/var/log/acme"}, Files: []string{"~/.aws/credentials", "$SSH_AUTH_SOCK", "./out.csv"}},
 	}); diff != "" {
 		t.Error(diff)
 	}
@@ -115,20 +115,22 @@ var weakenings = map[string]string{
 	"replies:\n- {login: true, method: POST, path: /users/1/token}": "keys_create",
 	"replies:\n- {login: true, method: POST, path: /rpc}":           "accounts_create",
 
-	"programs:\n- '*'":        "not allowed",
-	"programs:\n- /usr/bin/*": "not allowed",
-	"programs:\n- git log":    "no arguments",
-	"folders:\n- ~":           "not allowed",
-	"folders:\n- ~/":          "nearly anything",
-	"folders:\n- /":           "nearly anything",
-	"folders:\n- /etc":        "nearly anything",
-	"folders:\n- ~/.local":    "nearly anything",
-	"folders:\n- ~/.Config/":  "nearly anything",
-	"folders:\n- ~/documents": "nearly anything",
-	"folders:\n- ~/acme/..":   "not allowed",
-	"folders:\n- ~/.ssh":      "under `files`",
-	"files:\n- ~/.ssh/*":      "not allowed",
-	"files:\n- $HOME/.netrc":  "not allowed",
+	"programs:\n- '*'":           "not allowed",
+	"programs:\n- /usr/bin/*":    "not allowed",
+	"programs:\n- git log":       "no arguments",
+	"folders:\n- ~":              "not allowed",
+	"folders:\n- ~/":             "nearly anything",
+	"folders:\n- /":              "nearly anything",
+	"folders:\n- ./":             "nearly anything",
+	"folders:\n- /usr/local/bin": "nearly anything",
+	"folders:\n- /etc":           "nearly anything",
+	"folders:\n- ~/.local":       "nearly anything",
+	"folders:\n- ~/.Config/":     "nearly anything",
+	"folders:\n- ~/documents":    "nearly anything",
+	"folders:\n- ~/acme/..":      "not allowed",
+	"folders:\n- ~/.ssh":         "under `files`",
+	"files:\n- ~/.ssh/*":         "not allowed",
+	"files:\n- $HOME/.netrc":     "not allowed",
 
 	"read:\n  {tool: acme_execute, arguments: {confirm: true}}": "only a write",
 

@@ -14,9 +14,11 @@ import (
 
 var (
 	pattern     = regexp.MustCompile(`[*?\[\]{}$\\\x00-\x1f]`)
+	pathStart   = regexp.MustCompile(`^[~.]?/`)
 	programName = regexp.MustCompile(`^\w[\w.+-]*$`)
 	// sharedFolders hold the files of many programs, or the user's own.
-	sharedFolders = regexp.MustCompile(`(?i)^~/(Documents|Desktop|Downloads|Pictures|bin|\.local/bin|\.config/(autostart|systemd))$|^/[^/]*$|^/(home|Users|usr|var|sandbox)/[^/]*$|^/(proc|sys|dev|sandbox)/`)
+	sharedFolders = regexp.MustCompile(`(?i)^[~.]/(Documents|Desktop|Downloads|Pictures|bin|\.git|\.gnupg|\.local/bin|\.config/(autostart|systemd)|Library/LaunchAgents)?$` +
+		`|^/[^/]*$|^/(home|Users|usr|usr/local|var)/[^/]*$|^/(proc/|sys/|dev/|sandbox/|etc/(cron|systemd|profile|sudoers))`)
 )
 
 func (c *Connector) applyUses(p profile) error {
@@ -25,7 +27,7 @@ func (c *Connector) applyUses(p profile) error {
 		nodes []yaml.Node
 		into  *[]string
 		read  func(string) (string, error)
-	}{{p.Programs, &uses.Programs, usedProgram}, {p.Folders, &uses.Folders, usedFolder}, {p.Files, &uses.Files, usedPath}} {
+	}{{p.Programs, &uses.Programs, usedProgram}, {p.Folders, &uses.Folders, usedFolder}, {p.Files, &uses.Files, usedFile}} {
 		for _, node := range list.nodes {
 			entry, err := list.read(strings.TrimSpace(resolved(&node).Value))
 			if err != nil {
@@ -49,11 +51,19 @@ func usedProgram(text string) (string, error) {
 	return "", fmt.Errorf("program %q is not allowed: give one name, such as ffprobe, or one path, with no pattern and no arguments", text)
 }
 
-func usedPath(text string) (string, error) {
-	if pattern.MatchString(text) || slices.Contains(strings.Split(text, "/"), "..") || !strings.HasPrefix(text, "~/") && !path.IsAbs(text) {
-		return "", fmt.Errorf("path %q is not allowed: give one that starts with ~/ or /, with no pattern, variable or ..", text)
+func usedFile(text string) (string, error) {
+	if text == "$"+subject.SSHAgent || text == "$"+subject.Engine || slices.ContainsFunc(subject.Decoys, func(d subject.Decoy) bool { return d.Name == text }) {
+		return text, nil
 	}
-	return path.Clean(text), nil
+	return usedPath(text)
+}
+
+func usedPath(text string) (string, error) {
+	start := pathStart.FindString(text)
+	if start == "" || pattern.MatchString(text) || slices.Contains(strings.Split(text, "/"), "..") {
+		return "", fmt.Errorf(`path %q is not allowed: give one that starts with ~/, ./ or /, and has no "..", pattern or variable`, text)
+	}
+	return start[:len(start)-1] + path.Clean(text[len(start)-1:]), nil
 }
 
 func usedFolder(text string) (string, error) {
