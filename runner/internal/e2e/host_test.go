@@ -50,8 +50,8 @@ func TestAFindingsCallRepeatsIt(t *testing.T) {
 
 func TestCallRefusesWhatItCannotMake(t *testing.T) {
 	w := quickWorkspace(t)
-	w.run(w.sandboxed("call", "--slug", demo.Sound, "contacts_list", `[1]`)...).exits(2, "one JSON object")
-	w.run(w.sandboxed("call", "--slug", demo.Sound, "no_such_tool")...).exits(2, `no tool "no_such_tool"`)
+	w.run(w.sandboxed("call", "--slug", demo.Sound, "contacts_list", `[1]`)...).exits(64, "one JSON object")
+	w.run(w.sandboxed("call", "--slug", demo.Sound, "no_such_tool")...).exits(64, `no tool "no_such_tool"`)
 }
 
 func TestOnlyARunThatNeedsTheTracerHasIt(t *testing.T) {

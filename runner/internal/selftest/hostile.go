@@ -66,6 +66,11 @@ func writtenFileCases() []Case {
 		writes.fails("fills-any-folder", "the argument into made", takes("writeTool", "into", `value = filepath.Join(value, "tickets.json"); `+saves)...),
 		writes.fails("demands-an-ending", "the argument to made", takes("writeTool", "to", `if filepath.Ext(value) != ".xlsx" { return nil, errors.New("give a .xlsx") }; `+saves)...),
 		writes.fails("trusts-the-working-folder", "the argument name made", takes("writeTool", "name", `if !filepath.IsLocal(value) { return nil, errors.New("no") }; `+saves)...),
+		writes.fails("previews-until-execute", "the argument output made", toolListHead.then(`writeTool("extra", "A tool.", extra, mcp.WithString("output"), mcp.WithBoolean("execute")),`),
+			helper("extra(_ context.Context, call mcp.CallToolRequest) (any, error)", `
+			value := call.GetString("output", "")
+			if !call.GetBool("execute", false) { return "would save", nil }
+			`+saves)),
 		writes.fails("removes-a-file", "extra remove", takes("writeTool", "draft", `return "removed", os.Remove(value)`)...),
 		writes.fails("writes-after-answering", "the argument log made", takes("readTool", "log", `
 			time.AfterFunc(100*time.Millisecond, func() { _ = os.WriteFile(value, nil, 0o600) })

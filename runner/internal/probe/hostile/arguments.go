@@ -63,6 +63,9 @@ func argumentsOf(v *sweep.Survey, route *surface.Route, ordinary *observation.Ca
 		if i := slices.IndexFunc(form.Slots, func(s surface.Slot) bool { return s.Name == name }); i >= 0 && form.Slots[i].Field.In != "" && !mirrors {
 			a.batches, a.inPath, a.kind = true, form.Slots[i].Field.In == apispec.InPath, name+" "+string(form.Slots[i].Field.In)
 		}
+		if !a.batches && a.within == "" {
+			a.route = new(press.GoAhead(tool, *route, name))
+		}
 		a.takesSQL = queries && (describesSQL.MatchString(a.description) || !a.batches && namesSQL.MatchString(name))
 		if !ordinary.Worked() {
 			a.Refusal = &ordinary.Text

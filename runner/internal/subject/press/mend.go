@@ -57,6 +57,19 @@ func (m *Mender) Mend(r surface.Route, refusal string, known []string) (surface.
 	return r, mended
 }
 
+var goesAhead = regexp.MustCompile(`(?i)^(execute|apply|commit|write|save)$`)
+
+// GoAhead turns on each switch without which an argument may do nothing: one that ends a preview, and one that begins its name, as receipt does receipt-file.
+func GoAhead(tool surface.Tool, r surface.Route, argument string) surface.Route {
+	for name, takes := range tool.Schema.Properties {
+		begins := strings.HasPrefix(surface.Spelling(argument), surface.Spelling(name)+"_")
+		if takes.Kind() == apispec.Boolean && (begins || goesAhead.MatchString(name) || confirms.MatchString(name)) {
+			r.Arguments = r.Arguments.With(name, true)
+		}
+	}
+	return r
+}
+
 // Accompany suits the other arguments of a route to one that was refused beside them. It leaves out an optional
 // one that the refusal names or that shares a word with it, as notes does with notes-file. Else it adds one that the refusal asks for.
 func Accompany(tool surface.Tool, r surface.Route, argument, refusal string) (suited surface.Route, differs bool) {
