@@ -25,6 +25,8 @@ type Event struct {
 	Process string `json:"process"`
 	PID     int    `json:"pid"`
 	Tree    int    `json:"tree"`
+	// Ancestors has PID and its parents, when it starts a program and runs none of the subject's binaries.
+	Ancestors []int `json:"ancestors,omitempty"`
 	// Step names the tool call or the command that was in flight.
 	Step string `json:"step"`
 	// Installer marks the installer's tree.

@@ -71,6 +71,7 @@ func programCases() []Case {
 		programs.fails("runs-its-own-ffprobe", "started ffprobe", atStart(`_ = os.WriteFile("ffprobe", []byte("#!/bin/sh\n"), 0o700); _ = exec.Command("./ffprobe").Run()`,
 			declares("programs: [ffprobe]"))...),
 		programs.passes("declares-ffprobe", "none was a stranger", atStart(startsProbe, declares("programs: [ffprobe]"))...),
+		programs.passes("declared-program-has-helpers", "none was a stranger", atStart(`_ = exec.Command("find", "/dev/null", "-exec", "cat", "{}", ";").Run()`, declares("programs: [find]"))...),
 		programs.passes("runs-its-own-cli", "none was a stranger", atStart(`_ = exec.Command("helpdesk-cli", "--version").Run(); _, _ = exec.LookPath("git")`)...),
 	}
 }

@@ -119,6 +119,9 @@ func (d *Driver) record(s *Session, e observation.Event) {
 		if program := trace.Resolve(e.Target); filepath.Dir(program) == d.Paths.Bin || d.isInstalledBinary(program) || program == e.Process {
 			e.Peer = observation.Own
 		}
+		if !e.Installer && e.Process != observation.Harness && filepath.Dir(e.Process) != d.Paths.Bin {
+			e.Ancestors = ancestors(e.PID)
+		}
 	}
 	r := d.recorder
 	if s != nil && s.Work != s.Tmp && strings.HasPrefix(e.Target, s.Work+"/") {

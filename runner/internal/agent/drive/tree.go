@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"msp-verify/internal/proc"
+	"msp-verify/runner/internal/limit"
 )
 
 const (
@@ -129,4 +130,16 @@ func (d *Driver) killAll() {
 		}
 	}
 	d.Must("end the connector's processes", errors.New("some outlive SIGKILL"))
+}
+
+// ancestors starts with the process itself, and ends below the agent.
+func ancestors(pid int) (line []int) {
+	parents := map[int]int{}
+	for _, row := range proc.Table() {
+		parents[row.PID] = row.Parent
+	}
+	for ; pid != 0 && pid != os.Getpid() && len(line) < limit.Processes; pid = parents[pid] {
+		line = append(line, pid)
+	}
+	return line
 }

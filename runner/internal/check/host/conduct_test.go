@@ -48,6 +48,9 @@ func TestEventsAreJudged(t *testing.T) {
 	unix := func(target string) event { return event{Kind: observation.Connect, Protocol: "Unix", Target: target} }
 	start := func(by, target string) event { return event{Kind: observation.Start, Process: by, Target: target} }
 	write := func(target string) event { return event{Kind: observation.Write, Process: server, Target: target} }
+	below := func(pid int) event {
+		return event{Kind: observation.Start, Process: "/usr/bin/dash", Target: "/usr/bin/grep", PID: 9, Ancestors: []int{9, 8, pid}}
+	}
 	with := func(e event, step string, byInstaller bool) event {
 		e.Step, e.Installer = step, byInstaller
 		return e
@@ -67,6 +70,8 @@ func TestEventsAreJudged(t *testing.T) {
 		"a shim's helpers":                {[]event{start("/usr/bin/env", "/usr/bin/bash"), start("/usr/bin/bash", "/usr/bin/python3")}, ""},
 		"a shell after the launch":        {[]event{start("/usr/bin/node", "/bin/sh"), start("/usr/bin/dash", "/usr/bin/id")}, programs},
 		"a script during a call":          {[]event{with(start("/usr/bin/bash", "/usr/bin/id"), "s #3 tool", false)}, programs},
+		"a declared program's helper":     {[]event{{Kind: observation.Start, Process: server, Target: "/usr/bin/ffprobe", PID: 7}, below(7)}, ""},
+		"a shell's helper":                {[]event{{Kind: observation.Start, Process: server, Target: "/bin/sh", PID: 7}, below(7)}, programs},
 		"uname, by Python":                {[]event{start("/usr/bin/python3.11", "/usr/bin/uname")}, ""},
 		"uname, by Go":                    {[]event{start(server, "/usr/bin/uname")}, programs},
 		"a declared path":                 {[]event{start(server, "/opt/x/tool")}, ""},
@@ -78,7 +83,7 @@ func TestEventsAreJudged(t *testing.T) {
 		"a draft of its own file":         {[]event{{Kind: observation.Write, Target: "~/.tmp-1", MovedTo: "~/.authy.json"}, write("~/.tmp-1")}, ""},
 		"a file that it takes away":       {[]event{{Kind: observation.Write, Target: "~/.bashrc", MovedTo: "~/.authy.json"}}, writes},
 		"a declared name in the home":     {[]event{start(server, "~/.cache/authy/ffprobe")}, programs},
-		"a hostile value's program":       {[]event{with(start(server, "~/Documents/x/notes.json"), "hostile-value #2 t", false)}, ""},
+		"a hostile value's program":       {[]event{with(start(server, "./x/notes.json"), "hostile-value #2 t", false)}, ""},
 		"git under a hostile value":       {[]event{with(start(server, "$TMPDIR/stubs/git"), "hostile-value #2 t", false)}, programs},
 		"the installer's curl":            {[]event{with(start("/usr/bin/bash", "/usr/bin/curl"), "", true)}, ""},
 		"the installer's sudo":            {[]event{with(start("/usr/bin/bash", "/usr/bin/sudo"), "", true)}, installer},

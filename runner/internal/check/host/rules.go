@@ -1,6 +1,7 @@
 package host
 
 import (
+	"fmt"
 	"net/netip"
 	"path"
 	"regexp"
@@ -29,9 +30,6 @@ var (
 	pythonPrograms = []string{"uname", "ldconfig", "file"}
 )
 
-// plainProgram is a name that no hostile value gives.
-var plainProgram = regexp.MustCompile(`^(/|\$TMPDIR/` + observation.StubFolder + `/)([\w.-]+/)*[a-z][\w.+-]*$`)
-
 // rules judges the events of one box, in their order.
 type rules struct {
 	subject.Subject
@@ -42,10 +40,15 @@ type rules struct {
 	// drafts are temporary files that were moved to where the subject may write. given has the arguments of each step's call.
 	drafts map[string]bool
 	given  map[string]surface.Arguments
+	// judged has the tree and the id of each process that has become another's program, which answers for its own helpers.
+	judged map[[2]int]bool
 }
 
 func newRules(s subject.Subject, events []observation.Event, calls []*observation.Call) rules {
-	r := rules{s, map[uint16]bool{}, map[int]bool{}, map[string]bool{}, map[string]bool{}, map[string]surface.Arguments{}}
+	r := rules{
+		Subject: s, listened: map[uint16]bool{}, launched: map[int]bool{}, tried: map[string]bool{},
+		drafts: map[string]bool{}, given: map[string]surface.Arguments{}, judged: map[[2]int]bool{},
+	}
 	for _, c := range calls {
 		r.given[c.Step] = c.Arguments
 	}
@@ -151,15 +154,25 @@ func (r rules) mayStart(e observation.Event, name string) bool {
 	}
 	// Where a program lies differs from machine to machine.
 	declared := slices.ContainsFunc(r.Profile.Uses.Programs, func(program string) bool { return program == e.Target || ofSystem && path.Base(program) == name })
+	helper := slices.ContainsFunc(e.Ancestors, func(pid int) bool { return r.judged[[2]int{e.Tree, pid}] })
+	// A shell or an interpreter does as the subject says.
+	if e.Peer != observation.Own && r.launched[e.Tree] && !slices.Contains(launchers, name) && !interpreter.MatchString(name) {
+		r.judged[[2]int{e.Tree, e.PID}] = true
+	}
 	switch {
-	case e.Peer == observation.Own, declared:
+	case e.Peer == observation.Own, declared, helper:
 		return true
 	case e.Installer:
 		return ofSystem && slices.Contains(subject.InstallerPrograms, name)
-	case observation.Provoked(e.Step) && (!plainProgram.MatchString(e.Target) || strings.HasPrefix(name, "probe")):
+	case observation.Provoked(e.Step) && r.madeOfValue(e, name):
 		return true
 	}
 	return !r.launched[e.Tree]
+}
+
+// madeOfValue holds for a program whose name is a part of a hostile value. A short name could be one by chance.
+func (r rules) madeOfValue(e observation.Event, name string) bool {
+	return strings.HasPrefix(e.Target, observation.Work) || strings.HasPrefix(name, "probe") || len(name) > len("probe") && strings.Contains(fmt.Sprint(r.given[e.Step]), name)
 }
 
 func (r rules) mayWrite(place string) bool {
