@@ -68,7 +68,7 @@ func (c *call) socket() (protocol string, inode uint64) {
 	var stat unix.Stat_t
 	_, _ = unix.Getxattr(link, "system.sockprotoname", name)
 	_ = unix.Stat(link, &stat)
-	if protocol = strings.TrimSuffix(unix.ByteSliceToString(name), "v6"); strings.HasPrefix(protocol, "UNIX") {
+	if protocol = strings.TrimPrefix(strings.TrimSuffix(unix.ByteSliceToString(name), "v6"), "MP"); strings.HasPrefix(protocol, "UNIX") {
 		protocol = "Unix"
 	}
 	return protocol, stat.Ino
