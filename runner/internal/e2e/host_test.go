@@ -71,7 +71,7 @@ func TestWithoutTheTracerNothingThatNeedsItPasses(t *testing.T) {
 	must(t, err)
 	cmd := w.command(w.sandboxed("run", "--slug", demo.Sound, "--features", "mcp-stdio,hostile-arguments,conduct")...)
 	spec := proc.Spec{Argv: cmd.Args, Dir: cmd.Dir, Env: cmd.Env, Timeout: patience}
-	_, err = tracer.Follow(&spec, trace.Watcher{Event: func(observation.Event) {}, Unavailable: func(error) {}, NotStarted: func(error) {}})
+	_, err = tracer.Follow(&spec, trace.Watcher{Event: func(observation.Event) {}, Own: func(string) bool { return true }, Unavailable: func(error) {}, NotStarted: func(error) {}})
 	must(t, err)
 	defer spec.Files[0].Close()
 	ran, err := proc.Run(t.Context(), spec)

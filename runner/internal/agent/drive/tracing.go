@@ -93,6 +93,7 @@ func (s *Session) follow(spec *proc.Spec) (wait func()) {
 	tree := r.trees
 	r.mu.Unlock()
 	watcher := trace.Watcher{
+		Own:         s.mayWrite,
 		Unavailable: r.unavailable,
 		NotStarted:  func(err error) { s.Must("start "+program, err) },
 		Event: func(e observation.Event) {
@@ -113,7 +114,22 @@ func (s *Session) follow(spec *proc.Spec) (wait func()) {
 // harmless are the files that hold nothing, and a process's own settings.
 var harmless = regexp.MustCompile(`^/dev/(null|zero|full|u?random|tty|ptmx|pts/\d+|shm/sem\.[^/]*)$|^/proc/\d+/`)
 
-// record leaves out the writes to the subject's own folders, of which there are thousands. s is nil for a decoy of the whole box.
+// mayWrite spares the record the writes to the subject's own folders, of which there are thousands.
+func (s *Session) mayWrite(path string) bool {
+	place := s.place(path)
+	below, inHome := strings.CutPrefix(place, observation.Home)
+	return strings.HasPrefix(place, observation.Tmp) || inHome && s.Subject.Owns(below) || harmless.MatchString(place)
+}
+
+// place is Place, and knows the working folder.
+func (s *Session) place(path string) string {
+	if below, inside := strings.CutPrefix(path, s.Work+"/"); inside && s.Work != s.Tmp {
+		return observation.Work + below
+	}
+	return s.Place(path)
+}
+
+// record takes a nil s for a decoy of the whole box.
 func (d *Driver) record(s *Session, e observation.Event) {
 	if e.Kind == observation.Start {
 		if program := trace.Resolve(e.Target); filepath.Dir(program) == d.Paths.Bin || d.isInstalledBinary(program) || program == e.Process {
@@ -124,14 +140,11 @@ func (d *Driver) record(s *Session, e observation.Event) {
 		}
 	}
 	r := d.recorder
-	if s != nil && s.Work != s.Tmp && strings.HasPrefix(e.Target, s.Work+"/") {
-		e.Target = observation.Work + e.Target[len(s.Work)+1:]
+	place := d.Place
+	if s != nil {
+		place = s.place
 	}
-	e.Target, e.MovedTo, e.Process = cmp.Or(r.names[e.Target], d.Place(e.Target)), d.Place(e.MovedTo), d.Place(e.Process)
-	below, inHome := strings.CutPrefix(e.Target, observation.Home)
-	if e.Kind == observation.Write && (strings.HasPrefix(e.Target, observation.Tmp) || inHome && d.Subject.Owns(below) || harmless.MatchString(e.Target)) {
-		return
-	}
+	e.Target, e.MovedTo, e.Process = cmp.Or(r.names[e.Target], place(e.Target)), d.Place(e.MovedTo), d.Place(e.Process)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if e.Step = r.latest; s != nil {

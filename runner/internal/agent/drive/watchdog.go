@@ -3,6 +3,7 @@ package drive
 import (
 	"io/fs"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"msp-verify/runner/internal/limit"
@@ -81,6 +82,14 @@ func (d *Driver) checkLimits() {
 }
 
 func overfull(dir string, capacity int64) bool {
+	over := func(size, files int64) bool {
+		return float64(size) > nearlyFull*float64(capacity) || float64(files) > nearlyFull*limit.Files
+	}
+	// A folder holds no more than its file system, which on Linux is its own and answers at once.
+	var all syscall.Statfs_t
+	if syscall.Statfs(dir, &all) == nil && all.Files > 0 && !over(int64(all.Blocks-all.Bfree)*int64(all.Bsize), int64(all.Files-all.Ffree)) { //nolint:unconvert // its type differs by system
+		return false
+	}
 	var size, files int64
 	full := false
 	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
@@ -91,7 +100,7 @@ func overfull(dir string, capacity int64) bool {
 			size += info.Size()
 		}
 		files++
-		if full = float64(size) > nearlyFull*float64(capacity) || float64(files) > nearlyFull*limit.Files; full {
+		if full = over(size, files); full {
 			return fs.SkipAll
 		}
 		return nil

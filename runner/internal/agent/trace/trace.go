@@ -9,6 +9,8 @@ import "msp-verify/runner/internal/observation"
 type Watcher struct {
 	// Event gets paths as they are, and no step.
 	Event func(observation.Event)
+	// Own says which paths the tree may write unreported.
+	Own func(path string) bool
 	// Unavailable is told why the tree runs untraced, and NotStarted why its program does not run.
 	Unavailable, NotStarted func(error)
 	// Seek, when set, is told of each path that a process asks about or starts. That makes tracing slower.

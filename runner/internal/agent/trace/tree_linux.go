@@ -97,6 +97,7 @@ func (t *tree) answer(listener uintptr) {
 	case slices.ContainsFunc(c.read, func(r region) bool { return !bytes.Equal(c.peek(r.address, len(r.data)), r.data) }):
 		refuse(unix.EFAULT, "an argument that it rewrote during the call")
 	}
+	c.events = slices.DeleteFunc(c.events, func(e observation.Event) bool { return e.Kind == observation.Write && t.Own(e.Target) })
 	var who observation.Event
 	if len(c.events) > 0 {
 		who = actor(int(n.thread))
