@@ -20,6 +20,8 @@ type Subject struct {
 	Slug, Version string
 	// Server is the name of the server's binary.
 	Server string
+	// Launch, in its place, starts a server that we did not build.
+	Launch *Launch `json:",omitempty"`
 	// Variables are in the order of their declaration. Those that stay unset are left out.
 	Variables []Variable
 	// MissingAddress, when no variable aims it at the simulated vendor, names the one that should.

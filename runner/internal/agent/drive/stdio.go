@@ -54,7 +54,7 @@ func (s *Session) StartMCP(name string, args ...string) *Client {
 	record := &transcript{driver: s.Driver}
 	fromServer, toClient := io.Pipe()
 	received := &receiver{transcript: record, client: toClient}
-	spec := proc.Spec{Argv: append([]string{s.Server()}, args...), Stdout: received}
+	spec := proc.Spec{Argv: s.ServerCommand(args...), Stdout: received}
 	stdin, release := s.pipeIn(&spec)
 	p := s.start(name, spec)
 	release()
