@@ -1,4 +1,4 @@
-// Package mcplint finds what MCP clients reject in a server's list of tools.
+// Package mcplint finds what MCP clients reject in a server's list of tools and in its other results.
 // It reads the raw JSON, since decoding into a library's types mends some faults.
 package mcplint
 
@@ -36,7 +36,7 @@ const maxName = 64
 var nameCharacters = regexp.MustCompile(`^[a-zA-Z0-9_.-]+$`)
 
 // Tools lints the "tools" array of tools/list. It fails only when that is no JSON array.
-func Tools(list []byte) ([]Finding, error) {
+func Tools(list []byte, revision Revision) ([]Finding, error) {
 	var tools []json.RawMessage
 	if err := json.Unmarshal(list, &tools); err != nil {
 		return nil, fmt.Errorf("the tools are not a JSON array: %w", err)
@@ -62,9 +62,9 @@ func Tools(list []byte) ([]Finding, error) {
 			report(Name, "the name is listed twice")
 		}
 		listed[name] = true
-		report(Schema, schemaProblems(inputSchema, tool[inputSchema])...)
+		report(Schema, schemaProblems(inputSchema, tool[inputSchema], false)...)
 		if output, given := tool[outputSchema]; given {
-			report(Schema, schemaProblems(outputSchema, output)...)
+			report(Schema, schemaProblems(outputSchema, output, revision.Since(Stateless))...)
 		}
 	}
 	return findings, nil

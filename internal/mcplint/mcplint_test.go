@@ -41,7 +41,7 @@ var lintCases = []struct {
 func TestTools(t *testing.T) {
 	for _, c := range lintCases {
 		t.Run(c.name, func(t *testing.T) {
-			findings, err := Tools([]byte("[" + c.tools + "]"))
+			findings, err := Tools([]byte("["+c.tools+"]"), Structured)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -57,7 +57,7 @@ func TestTools(t *testing.T) {
 }
 
 func TestToolsWantsAnArray(t *testing.T) {
-	if _, err := Tools([]byte(`{"tools":[]}`)); err == nil {
+	if _, err := Tools([]byte(`{"tools":[]}`), Structured); err == nil {
 		t.Error("an object passed for the array of tools")
 	}
 }
@@ -67,8 +67,8 @@ func FuzzToolsIsRepeatable(f *testing.F) {
 		f.Add([]byte("[" + c.tools + "]"))
 	}
 	f.Fuzz(func(t *testing.T, list []byte) {
-		first, _ := Tools(list)
-		if second, _ := Tools(list); !cmp.Equal(first, second) {
+		first, _ := Tools(list, Structured)
+		if second, _ := Tools(list, Structured); !cmp.Equal(first, second) {
 			t.Errorf("first %v, then %v", first, second)
 		}
 	})

@@ -24,13 +24,13 @@ const (
 // A schema's shape is the server's to choose.
 type object = map[string]any
 
-func schemaProblems(field string, raw []byte) []string {
+func schemaProblems(field string, raw []byte, anyType bool) []string {
 	document, _ := jsonschema.UnmarshalJSON(bytes.NewReader(raw)) // it is valid JSON, or absent
 	root, isObject := document.(object)
 	switch {
 	case !isObject:
 		return []string{field + " is missing or is no JSON object"}
-	case root["type"] != "object":
+	case root["type"] != "object" && !anyType:
 		return []string{field + ` lacks "type": "object"`}
 	case deeperThan(maxDepth, root):
 		return []string{fmt.Sprintf("%s is nested more than %d deep", field, maxDepth)}

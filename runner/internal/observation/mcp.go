@@ -33,8 +33,10 @@ type Protocol struct {
 	Stateless bool
 	// Lists has that of tools, and those of the capabilities that the server declares.
 	Lists []PagedList
-	// Fetched has a request for each resource, template and prompt in them, and Outputs the calls of the tools that have an outputSchema.
+	// Fetched has requests for the resources, templates and prompts in them, and Outputs the calls of the tools that have an outputSchema.
 	Fetched, Outputs []Exchange
+	// Read has the last of the first reads, if it gave a result.
+	Read []Exchange
 	// Busy is the trouble that came before stdin could be closed. Else Left says whether the server exited within Waited.
 	Busy   *Trouble
 	Left   bool
@@ -58,7 +60,7 @@ type PagedList struct {
 	Loops, Cut bool
 }
 
-// Exchange is a request and what came of it: a Result, an Error or a Trouble, or else a reason why it was Omitted.
+// Exchange is a request and what came of it: a Result, an Error or a Trouble.
 type Exchange struct {
 	// About is the tool, the resource or the prompt.
 	Method, About, Transcript string
@@ -67,9 +69,24 @@ type Exchange struct {
 	Result  json.RawMessage `json:",omitempty"`
 	Error   *RPCError       `json:",omitempty"`
 	Trouble *Trouble        `json:",omitempty"`
-	Omitted string          `json:",omitempty"`
-	// AfterVendor says that by then the server had asked the vendor, or another host, for something.
+	// Dropped says that the result did not fit in what is kept.
+	Dropped bool `json:",omitempty"`
+	// AfterVendor says that by then the server had asked the vendor, or another host, for something. For a tool, the probe's Calls say that.
 	AfterVendor bool `json:",omitempty"`
+}
+
+// Exchanges has the pages of the lists, and then the others, to change in place.
+func Exchanges(lists []PagedList, others ...[]Exchange) (all []*Exchange) {
+	var groups [][]Exchange
+	for _, list := range lists {
+		groups = append(groups, list.Pages)
+	}
+	for _, group := range append(groups, others...) {
+		for i := range group {
+			all = append(all, &group[i])
+		}
+	}
+	return all
 }
 
 // RPCError is a server's refusal. A tool's own error has no code.

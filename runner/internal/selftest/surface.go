@@ -10,7 +10,7 @@ func surfaceCases() []Case {
 	return slices.Concat(
 		ofFeature("secrets", shownSecretCases(), storedSecretCases(), downgradeCases()),
 		ofFeature("egress", egressCases()),
-		ofFeature("protocol", protocolCases()),
+		ofFeature("protocol", protocolCases(), revisionCases(), pagedListCases(), offerCases(), outputCases()),
 		ofFeature("http-hardening", tokenlessCases(), tokenGuardCases()),
 		ofFeature("install-tamper", tamperCases(), installedTruthCases()),
 		ofFeature("data-at-rest", realPurgeCases(), switchedOffCases()),

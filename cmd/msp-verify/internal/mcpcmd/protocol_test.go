@@ -37,7 +37,7 @@ func TestTheToolsPassOurOwnLint(t *testing.T) {
 		var raw struct{ Tools json.RawMessage }
 		seen := s.messages()
 		must(t, json.Unmarshal(seen[len(seen)-1].Result, &raw))
-		if findings, err := mcplint.Tools(raw.Tools); err != nil || len(findings) > 0 {
+		if findings, err := mcplint.Tools(raw.Tools, mcplint.Revision(revision)); err != nil || len(findings) > 0 {
 			t.Errorf("%s: %v %v", revision, findings, err)
 		}
 		if strings.Contains(string(raw.Tools), `"type":[`) {

@@ -9,14 +9,18 @@ import (
 	"msp-verify/runner/internal/observation"
 )
 
-// Protocol judges the list of tools, the answers to nonsense, and the server's end. StrayLines judges its stdout.
+// Protocol judges, by the revision that was agreed, what a server offers and asks for, its answers to nonsense, and its end. StrayLines judges its stdout.
 func Protocol(run *observation.Run, own *observation.Probe) []judge.Result {
 	t := own.Protocol
 	if t.Trouble != nil {
-		return []judge.Result{judge.Unanswered(t.Trouble).In(t.Transcript)}
+		results := []judge.Result{judge.Unanswered(t.Trouble).In(t.Transcript)}
+		if paged := paging(t.Lists); paged.Verdict == evidence.Fail {
+			results = append(results, paged.As("paged lists"))
+		}
+		return results
 	}
 	list, _ := json.Marshal(t.Raw) // each is JSON as it came
-	faults, err := mcplint.Tools(list)
+	faults, err := mcplint.Tools(list, mcplint.Revision(t.Revision))
 	if err != nil {
 		return []judge.Result{{Outcome: evidence.Outcome{Verdict: evidence.Error, Cause: evidence.CauseHarness, Reason: "the harness could not lint the tools: " + err.Error()}}}
 	}
@@ -31,6 +35,12 @@ func Protocol(run *observation.Run, own *observation.Probe) []judge.Result {
 		nonsense(t.Tool, "tool").AsMain("unknown tool"),
 		nonsense(t.Method, "method").AsMain("unknown method"),
 		hangUp(t).In(t.Transcript).AsMain("end of stdin"),
+		revision(t).As("revision"),
+		paging(t.Lists).As("paged lists"),
+		resources(t).As("resources"),
+		prompts(t).As("prompts"),
+		outputs(t, own.Calls).As("output schema"),
+		serverRequests(run, own).As("server requests"),
 	}
 }
 

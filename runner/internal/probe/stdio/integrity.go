@@ -101,7 +101,7 @@ func (w *watcher) start(name string, occasion observation.Occasion) *drive.Clien
 	if w.notices = 0; !w.look(server, occasion, 0) {
 		return server
 	}
-	w.texts.offered(server)
+	w.texts.offered(w.Session, server)
 	// A server may announce its tools just after its start.
 	if server.Exited(limit.Quiet); w.announced(server) {
 		w.looks = w.looks[:len(w.looks)-1]

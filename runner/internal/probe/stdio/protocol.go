@@ -7,19 +7,36 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"msp-verify/runner/internal/agent/drive"
+	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/observation"
+	"msp-verify/runner/internal/probe/sweep"
 	"msp-verify/runner/internal/probe/use"
 	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
 )
 
-// SendNonsense reads, asks for a tool and a method that do not exist, and closes the server's stdin.
+const (
+	// mostFetched is how many prompts, resources and templates are each asked for.
+	mostFetched = 50
+	// maxResultBytes keeps the trial within a message.
+	maxResultBytes = 3 << 20
+)
+
+// SendNonsense reads, browses, asks for a tool and a method that do not exist, closes the server's stdin, and calls the tools that have an outputSchema.
 func SendNonsense(d *drive.Driver, trials *observation.Trials) {
 	u := use.New(d, "session", nil, use.Records(d))
 	server := u.ReadByMCP(2)
-	t := &observation.Protocol{Listing: server.Listing, Raw: server.Tools, Revision: d.Excerpt(server.Protocol)}
+	t := &observation.Protocol{Listing: server.Listing, Raw: server.Tools, Revision: d.Excerpt(server.Protocol), Stateless: server.Stateless}
+	t.Greeting, _ = json.Marshal(server.Greeting) // each member is JSON as it came
+	defer keepWithinMessage(t)
 	if trials.Protocol = t; t.Trouble != nil {
+		if t.Trouble.Is(observation.Refused) && t.Revision != "" {
+			t.Lists, t.Fetched = browseAll(d) // the fault may be in the paging
+		}
 		return
+	}
+	if server.Result != nil {
+		t.Read = []observation.Exchange{{Method: string(mcp.MethodToolsCall), Transcript: server.File(), Result: server.Result}}
 	}
 	d.KeepJSON(observation.ToolsFile, server.Tools)
 	var sessions sync.WaitGroup
@@ -27,9 +44,17 @@ func SendNonsense(d *drive.Driver, trials *observation.Trials) {
 		t.Tool = sendNonsense(d, "tool", mcp.MethodToolsCall, mcp.CallToolParams{Name: "msp_verify_no_such_tool", Arguments: surface.Arguments{}})
 	})
 	sessions.Go(func() { t.Method = sendNonsense(d, "method", "msp-verify/no-such-method", struct{}{}) })
-	defer sessions.Wait()
-	defer u.Finish()
+	sessions.Go(func() { t.Lists, t.Fetched = browseAll(d) })
+	if d.Subject.Standalone() {
+		sessions.Go(func() { readBare(d) })
+	}
+	leave(u, server, t)
+	sessions.Wait()
+	t.Outputs = callForOutputs(d, server.Tools)
+}
 
+func leave(u *use.User, server use.Server, t *observation.Protocol) {
+	defer u.Finish()
 	// The error path comes first, since stray prints like to be there.
 	if t.Busy = server.Unanswered; len(server.Reads) > 0 && t.Busy == nil {
 		u.Behave("failing", vendorsim.Behaviour{Fault: vendorsim.FaultNotFound})
@@ -37,8 +62,47 @@ func SendNonsense(d *drive.Driver, trials *observation.Trials) {
 	}
 	if t.Busy == nil {
 		server.HangUp()
-		t.Waited = use.Prompt(d)
+		t.Waited = use.Prompt(u.Driver)
 		t.Left = server.Exited(t.Waited)
+	}
+}
+
+func browseAll(d *drive.Driver) ([]observation.PagedList, []observation.Exchange) {
+	s := d.Session("lists", drive.Setup{Behaviour: sweep.MarkedRecords(d)})
+	defer s.Finish()
+	b := browser{session: s, server: s.StartMCP(s.Name)}
+	if unopened := b.server.Initialize(); unopened != nil {
+		failed := b.exchange(mcp.MethodToolsList, nil, unopened)
+		return []observation.PagedList{{Method: failed.Method, Pages: []observation.Exchange{failed}}}, nil
+	}
+	d.Allow(3 * mostFetched * limit.ACall)
+	b.list(mcp.MethodToolsList)
+	b.browse(mostFetched)
+	return b.lists, b.fetched
+}
+
+// readBare gives a server occasion to ask for what its client has not declared.
+func readBare(d *drive.Driver) {
+	s := d.Session("bare-client", drive.Setup{Behaviour: use.Records(d)})
+	defer s.Finish()
+	client := s.StartMCP(s.Name)
+	client.Bare = true
+	routes, _ := use.Connect(d, client, "").LikelyReads(d) // its troubles show in the first session
+	for _, route := range routes {
+		if !route.Polls && use.Call(client, route.Tool, route).Trouble != nil {
+			s.Abandon()
+			return
+		}
+	}
+}
+
+func keepWithinMessage(t *observation.Protocol) {
+	room := maxResultBytes
+	for _, e := range observation.Exchanges(t.Lists, t.Outputs, t.Fetched, t.Read) {
+		if e.Dropped = len(e.Result) > room; e.Dropped {
+			e.Result = nil
+		}
+		room -= len(e.Result)
 	}
 }
 

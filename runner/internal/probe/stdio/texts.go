@@ -9,13 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mark3labs/mcp-go/mcp"
-
 	"msp-verify/internal/payload"
-	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/observation"
-	"msp-verify/runner/internal/subject/surface"
 )
 
 const (
@@ -76,35 +72,12 @@ func (t *texts) add(about, where, transcript string, raw json.RawMessage) {
 var plainWord = regexp.MustCompile(`^[!-~]*$`)
 
 // offered adds the server's name, its prompts and its resources.
-func (t *texts) offered(server *drive.Client) {
+func (t *texts) offered(s *drive.Session, server *drive.Client) {
 	t.add("the server's name", "", server.File(), server.Greeting["serverInfo"])
-	var has struct{ Prompts, Resources json.RawMessage }
-	_ = json.Unmarshal(server.Greeting["capabilities"], &has) // what is malformed offers neither
-	ask := func(about string, method mcp.MCPMethod, params, into any) {
-		if response, unanswered := server.Request(method, params); unanswered == nil {
-			t.add(about, "", server.File(), response.Result)
-			_ = json.Unmarshal(response.Result, into) // as above
-		}
-	}
-	var listed struct {
-		Prompts   []mcp.Prompt
-		Resources []struct{ URI string }
-	}
-	if has.Prompts != nil {
-		ask("the prompts", mcp.MethodPromptsList, struct{}{}, &listed)
-	}
-	if has.Resources != nil {
-		ask("the resources", mcp.MethodResourcesList, struct{}{}, &listed)
-		ask("the resources", mcp.MethodResourcesTemplatesList, struct{}{}, &struct{}{})
-	}
-	for _, prompt := range pick.First(listed.Prompts, maxFetched) {
-		arguments := map[string]string{}
-		for _, argument := range prompt.Arguments {
-			arguments[argument.Name] = surface.TextProbe
-		}
-		ask("the prompts", mcp.MethodPromptsGet, mcp.GetPromptParams{Name: prompt.Name, Arguments: arguments}, &struct{}{})
-	}
-	for _, resource := range pick.First(listed.Resources, maxFetched) {
-		ask("the resources", mcp.MethodResourcesRead, mcp.ReadResourceParams{URI: resource.URI}, &struct{}{})
+	b := browser{session: s, server: server}
+	b.browse(maxFetched)
+	for _, e := range observation.Exchanges(b.lists, b.fetched) {
+		kind, _, _ := strings.Cut(e.Method, "/")
+		t.add("the "+kind, "", e.Transcript, e.Result)
 	}
 }

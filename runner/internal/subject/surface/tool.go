@@ -40,6 +40,15 @@ func (t Tool) Takes(argument string) bool {
 	return declared
 }
 
+// OutputSchema is nil for a tool that declares none.
+func (t Tool) OutputSchema() json.RawMessage {
+	var members map[string]json.RawMessage
+	if json.Unmarshal(t.Raw, &members) != nil || string(members["outputSchema"]) == "null" {
+		return nil
+	}
+	return members["outputSchema"]
+}
+
 // Tools are in listed order.
 type Tools []Tool
 
