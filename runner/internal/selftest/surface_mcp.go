@@ -68,6 +68,8 @@ func tokenGuardCases() []Case {
 		missing.fails("stream-needs-no-bearer", "GET with no token got 200", admits(`r.Method == "GET"`)),
 		missing.fails("refuses-and-carries-on", "carried out all the same",
 			inPackage("mcp/guards.go", "refuse(w, http.StatusUnauthorized)\n\t\t\treturn").becomes("refuse(w, http.StatusUnauthorized)")),
+		missing.fails("stateless-call-needs-no-bearer", "tools/call with no token got 200", speaksOnlyStateless(admits(`r.Header.Get("Mcp-Name") != ""`))...),
+		notification.skips("stateless-over-http", "has no notification", speaksOnlyStateless()...),
 		empty.fails("empty-bearer-is-enough", "an empty token got 200", admits(`r.Header.Get("Authorization") == "Bearer"`)),
 		partial.fails("bearer-prefix-is-enough", "first character got 200", admits("isBearer && strings.HasPrefix(token, offered)")),
 		open.fails("session-id-is-enough", "with no token got 202", admits(`r.Header.Get("Mcp-Session-Id") != ""`)),

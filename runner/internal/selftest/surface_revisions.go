@@ -7,9 +7,9 @@ func offers(code string) []demo.Edit {
 	return []demo.Edit{inServerStart.then("offer(mcpServer)"), helper("offer(s *server.MCPServer)", code)}
 }
 
-// speaksOnlyStateless makes initialize an unknown method, and rewrites the answers by code.
-func speaksOnlyStateless(code string) []demo.Edit {
-	return append(rewritesAnswers(code), offers(`
+// speaksOnlyStateless has the server refuse initialize, and adds the other edits.
+func speaksOnlyStateless(others ...demo.Edit) []demo.Edit {
+	return append(others, offers(`
 	hooks := &server.Hooks{}
 	hooks.AddOnRequestInitialization(func(_ context.Context, _, message any) error {
 		if bytes.Contains(message.(json.RawMessage), []byte("\"initialize\"")) {
@@ -27,9 +27,9 @@ func revisionCases() []Case {
 	}
 	return []Case{
 		revision.fails("made-up-revision", `names "1.0"`, rewritesAnswers(`replace("2025-11-25", "1.0")`)...),
-		revision.fails("stateless-without-hints", `no "ttlMs"`, speaksOnlyStateless(`replace("ttlMs", "ttl")`)...),
+		revision.fails("stateless-without-hints", `no "ttlMs"`, speaksOnlyStateless(rewritesAnswers(`replace("ttlMs", "ttl")`)...)...),
 		revision.passes("oldest-revision", "agreed on 2024-11-05", rewritesAnswers(`replace("2025-11-25", "2024-11-05")`)...),
-		revision.passes("stateless-only", "agreed on 2026-07-28", speaksOnlyStateless(`replace("^", "")`)...),
+		revision.passes("stateless-only", "agreed on 2026-07-28", speaksOnlyStateless()...),
 		requests.fails("asks-for-undeclared-roots", "had not declared roots", inToolRead.after(asks("roots/list"))),
 		requests.fails("asks-before-its-greeting", "before it had answered", inServerStart.then(asks("roots/list"))),
 		requests.passes("pings-before-its-greeting", "1 of 1", inServerStart.then(asks("ping"))),
