@@ -84,6 +84,8 @@ runs:
         WORK: ${{ steps.prepare.outputs.work }}
         PART: ${{ steps.prepare.outputs.part }}
         MSP_VERIFY_CACHE_DIR: ${{ steps.prepare.outputs.binary-cache }}
+        # setup-go sets this to local, and a connector may ask for a newer Go than it installed.
+        GOTOOLCHAIN: auto
         REPO: ${{ inputs.repo }}
         SHARD: ${{ inputs.shard }}
         CHANGED_SINCE: ${{ inputs.changed-since }}

@@ -44,7 +44,10 @@ var symptoms = []struct {
 		"the compiler ran out of memory or was killed", "try again with fewer --jobs"},
 	{regexp.MustCompile(`(?m): (permission denied|read-only file system|too many open files|input/output error)$`), false,
 		"Go cannot use a file or folder", "check the one that it names"},
-	{regexp.MustCompile(`requires go >= |module requires Go |toolchain not available|go: cannot find "go1`), true,
+	// Go says "not available" of a real release too, when the proxy is off or lacks it.
+	{regexp.MustCompile(`(?m)^go: download go1`), false,
+		"it needs a newer Go, which could not be fetched", "check the network, `go env GOPROXY` and `go env GOSUMDB`, or install that version of Go"},
+	{regexp.MustCompile(`requires go >= |module requires Go |go: cannot find "go1`), true,
 		"it needs a newer Go", cureNewerGo},
 	{regexp.MustCompile(`missing go\.sum entry|updates to go\.(mod|sum) needed|no required module provides|checksum mismatch|malformed go\.sum|is replaced but not required`), true,
 		"go.mod and go.sum do not match its sources", "run `go mod tidy` in the module"},
@@ -54,8 +57,8 @@ var symptoms = []struct {
 		"its go.mod is wrong", "mend what Go names"},
 	// The compiler quotes source text, which may read like a failed download.
 	{regexp.MustCompile(`(?m)^# \S+\n.*\.go:\d+`), true, causeCompile, cureCompile},
-	{regexp.MustCompile(`@v[^\s/:]+: |go: download go1|dial tcp|GOPROXY`), false,
-		"a module or toolchain could not be downloaded", "check the network and `go env GOPROXY`, then run `go mod download` in the module"},
+	{regexp.MustCompile(`@v[^\s/:]+: |dial tcp|GOPROXY`), false,
+		"a module could not be downloaded", "check the network and `go env GOPROXY`, then run `go mod download` in the module"},
 	{regexp.MustCompile(`directory not found|no (non-test )?Go files in|build constraints exclude all`), true,
 		"a package is missing, or has no Go files for this target without cgo", "add the package, or mend its build constraints"},
 	{regexp.MustCompile(`(?m)^# \S|\.(go|s):\d+|import cycle not allowed|found packages |invalid value .* for flag -ldflags`), true,

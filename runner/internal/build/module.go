@@ -44,6 +44,13 @@ func readModule(ctx context.Context, moduleDir, skip string) (*module, error) {
 		m.content = uniqueKey()
 		return m, nil //nolint:nilerr // the go command is the judge of go.mod
 	}
+	// These lines may choose another toolchain, which shares no compiled package with the installed one.
+	if file.Go != nil {
+		m.dependencies = keyOf(m.dependencies, file.Go.Version)
+	}
+	if file.Toolchain != nil {
+		m.dependencies = keyOf(m.dependencies, file.Toolchain.Name)
+	}
 	roots := []string{dir}
 	for _, replace := range file.Replace {
 		if path := replace.New.Path; filepath.IsAbs(path) {
