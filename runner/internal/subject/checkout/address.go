@@ -41,7 +41,10 @@ func (c *Connector) CheckAddress() error {
 	if c.hasAddress() {
 		return nil
 	}
+	cure := "make it read " + c.Names.Prefix + baseURLEnding
+	if !c.fresh() {
+		cure += " and list that in " + manifestFile
+	}
 	return fmt.Errorf("%s: found no variable that sets the base URL, so the connector would aim at its real vendor; "+
-		"make it read %s and list that in %s, or name its variable in %s with the value %q",
-		c.Dir, c.Names.Prefix+baseURLEnding, manifestFile, profileFile, vendorPlaceholder)
+		"%s, or name its variable in %s with the value %q", c.Dir, cure, profileFile, vendorPlaceholder)
 }

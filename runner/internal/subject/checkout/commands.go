@@ -25,10 +25,14 @@ func (c *Connector) chooseCommands(m manifest, press pressRecord) error {
 	if err != nil {
 		return fmt.Errorf("a connector needs a cmd folder that holds its two programs: %w", err)
 	}
+	mcpNamedBy := "server.entry_point in " + manifestFile
+	if m.absent {
+		mcpNamedBy = "mcp_binary in " + pressFile
+	}
 	mcp, err := program{
 		ending:  "mcp",
 		names:   []string{path.Base(m.Server.EntryPoint), path.Base(m.Server.MCPConfig.Command), m.Name, c.MCP, press.MCP, c.Slug + "-mcp"},
-		namedBy: "server.entry_point in " + manifestFile,
+		namedBy: mcpNamedBy,
 	}.folder(dir, entries)
 	if err != nil {
 		return err

@@ -54,6 +54,8 @@ type Connector struct {
 	Installer string
 	// Inputs are the existing files, besides the module's source, that a verdict depends on.
 	Inputs []string
+	// Notes tell how the connector was read, and belong in its verdict.
+	Notes []string
 }
 
 // fresh says that the folder is as the generator wrote it.
@@ -90,7 +92,11 @@ func (c *Connector) read() error {
 	if folder := path.Base(c.CLIPackage); facts.seeksCLIAs(folder) && !facts.seeksCLIAs(c.CLI) {
 		c.SoughtCLI = folder
 	}
-	settings := c.withURLs(m.settings(), facts.urlVars)
+	declared, err := c.declared(m)
+	if err != nil {
+		return err
+	}
+	settings := c.withURLs(declared, facts.urlVars)
 	if err := c.wire(settings, facts); err != nil {
 		return fmt.Errorf("%s: %w", c.Dir, err)
 	}
@@ -102,7 +108,13 @@ func (c *Connector) read() error {
 			return err
 		}
 	}
-	return c.readProfile(settings)
+	if err := c.readProfile(settings); err != nil {
+		return err
+	}
+	if m.absent {
+		c.noteUnlisted()
+	}
+	return nil
 }
 
 // deriveNames fills in what a registry would have said.

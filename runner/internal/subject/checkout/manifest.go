@@ -19,6 +19,9 @@ const unknownPress = "unknown"
 var userConfigReference = regexp.MustCompile(`^\$\{user_config\.([^}]+)\}$`)
 
 type manifest struct {
+	// absent is for a generated folder that was published without one.
+	absent bool
+
 	Name         string `json:"name"`
 	Version      string `json:"version"`
 	PressVersion string `json:"printing_press_version"`
@@ -74,7 +77,8 @@ func (e *manifestEnv) UnmarshalJSON(data []byte) error {
 
 func (c *Connector) readManifest(m *manifest) error {
 	path := filepath.Join(c.Dir, manifestFile)
-	if !exists(path) {
+	// In a checkout the manifest is what users install.
+	if m.absent = !exists(path); m.absent && !c.fresh() {
 		return fmt.Errorf("%s is missing; it lists the connector's variables, so restore or regenerate it", path)
 	}
 	return c.readJSON(path, m)
@@ -91,6 +95,14 @@ func (m manifest) pressVersion(press pressRecord) string {
 func pressVersion(text string) string {
 	version := semver.Canonical("v" + strings.TrimPrefix(strings.TrimSpace(text), "v"))
 	return cmp.Or(strings.TrimPrefix(version, "v"), unknownPress)
+}
+
+// declared lists the variables that the connector says it reads.
+func (c *Connector) declared(m manifest) (settings, error) {
+	if m.absent {
+		return c.unlistedSettings()
+	}
+	return m.settings(), nil
 }
 
 func (m manifest) settings() settings {

@@ -1,0 +1,82 @@
+package checkout
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// recordedVariable is a credential as the generator's records describe it.
+type recordedVariable struct {
+	Name      string `json:"name"`
+	Required  bool   `json:"required"`
+	Sensitive bool   `json:"sensitive"`
+}
+
+// variableRecords are the parts of pressFile and catalogueFile from which the generator writes a manifest.
+type variableRecords struct {
+	Described []recordedVariable `json:"auth_env_var_specs"`
+	Named     []string           `json:"auth_env_vars"`
+	Optional  bool               `json:"auth_optional"`
+	Headers   []struct {
+		Variable recordedVariable `json:"env_var"`
+	} `json:"auth_additional_headers"`
+	// Auth is the catalogue's.
+	Auth struct {
+		Described []recordedVariable `json:"env_var_specs"`
+		Named     []string           `json:"env_vars"`
+	} `json:"auth"`
+}
+
+func (r variableRecords) settings() settings {
+	described := slices.Concat(r.Described, r.Auth.Described)
+	for _, name := range slices.Concat(r.Named, r.Auth.Named) {
+		described = append(described, recordedVariable{Name: name, Required: true, Sensitive: true})
+	}
+	for _, header := range r.Headers {
+		described = append(described, header.Variable)
+	}
+	var all settings
+	for _, v := range described {
+		all = all.plus(setting{name: v.Name, optional: !v.Required || r.Optional, sensitive: v.Sensitive})
+	}
+	return all
+}
+
+// plus keeps what was first said of a name.
+func (all settings) plus(more ...setting) settings {
+	for _, s := range more {
+		if _, listed := all.named(s.name); !listed && s.name != "" {
+			all = append(all, s)
+		}
+	}
+	return all
+}
+
+// unlistedSettings are the variables of a generated folder that has no manifest.
+func (c *Connector) unlistedSettings() (settings, error) {
+	var records variableRecords
+	inputs := len(c.Inputs)
+	for _, name := range []string{pressFile, catalogueFile} {
+		if err := c.readJSON(filepath.Join(c.ModuleDir, name), &records); err != nil {
+			return nil, err
+		}
+	}
+	c.Inputs = c.Inputs[:inputs] // their main readers list them
+	inSource, err := configSettings(filepath.Join(c.ModuleDir, configFolder))
+	return records.settings().plus(inSource...), err
+}
+
+// noteUnlisted names the variables, so that a reader can see one that was missed.
+func (c *Connector) noteUnlisted() {
+	var names []string
+	for _, v := range c.Variables {
+		names = append(names, v.Name)
+	}
+	note := fmt.Sprintf("there is no %s, so the variables were read from source: %s", manifestFile, strings.Join(names, ", "))
+	if !c.hasCredential() {
+		note += fmt.Sprintf("; none is a credential, so if it takes one, name that in %s", profileFile)
+	}
+	c.Notes = append(c.Notes, note)
+}
