@@ -8,7 +8,11 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 TAR ?= $(shell command -v gtar || echo tar)
 LINT_VERSION := v2.15.0
 LINT := bin/golangci-lint-$(LINT_VERSION)
-BUILD := CGO_ENABLED=0 go build -trimpath -buildvcs=false -ldflags "-s -w -X main.version=$(VERSION)"
+# Without cgo the program is static, and so on Linux its own agent.
+GO_BUILD := CGO_ENABLED=0 go build -trimpath -buildvcs=false
+LINK_FLAGS := -s -w -X main.version=$(VERSION)
+BUILD := $(GO_BUILD) -ldflags "$(LINK_FLAGS)"
+SHA256 := $(shell command -v sha256sum || echo shasum -a 256)
 
 # On Linux, tests assemble the sandbox image from this machine's programs and need no registry.
 ifeq ($(shell uname -s),Linux)
@@ -60,17 +64,26 @@ bench:
 install:
 	$(BUILD) -o "$(DESTDIR)$(PREFIX)/bin/msp-verify" ./cmd/msp-verify
 
+# An archive carries each agent that its program cannot be itself, and the program knows them by their hashes.
 dist:
 	mkdir -p "$(DIST)" && rm -f "$(DIST)"/msp-verify-*.tar.gz
 	set -e; for platform in $(PLATFORMS); do \
 		name=msp-verify-$(VERSION)-$$platform; \
-		GOOS=$${platform%-*} GOARCH=$${platform#*-} $(BUILD) -o "$(DIST)/$$name/msp-verify" ./cmd/msp-verify; \
+		agents=; \
+		for target in linux-amd64 linux-arm64 $${platform##linux-*}; do \
+			case $$platform in linux-*) [ $$target != $$platform ] || continue;; esac; \
+			agent="$(DIST)/$$name/msp-verify-agent-$$target"; \
+			GOOS=$${target%-*} GOARCH=$${target#*-} $(GO_BUILD) -ldflags "-s -w" -o "$$agent" ./cmd/msp-verify-agent; \
+			agents=$$agents$${agents:+,}$$target:$$($(SHA256) <"$$agent" | cut -c1-64); \
+		done; \
+		GOOS=$${platform%-*} GOARCH=$${platform#*-} $(GO_BUILD) -ldflags "$(LINK_FLAGS) -X msp-verify/runner/internal/build.releasedAgents=$$agents" \
+			-o "$(DIST)/$$name/msp-verify" ./cmd/msp-verify; \
 		cp LICENSE NOTICE README.md "$(DIST)/$$name"; \
 		$(TAR) --sort=name --mtime=@0 --owner=0 --group=0 --numeric-owner --mode=u=rwX,go=rX --format=ustar -C "$(DIST)" -cf "$(DIST)/$$name.tar" $$name; \
 		gzip -9nf "$(DIST)/$$name.tar"; \
 		rm -r "$(DIST)/$$name"; \
 	done
-	cd "$(DIST)" && $$(command -v sha256sum || echo shasum -a 256) msp-verify-*.tar.gz >SHA256SUMS
+	cd "$(DIST)" && $(SHA256) msp-verify-*.tar.gz >SHA256SUMS
 
 clean:
 	rm -rf bin dist

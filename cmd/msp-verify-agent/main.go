@@ -1,4 +1,4 @@
-// Command msp-verify-agent runs inside a sandbox. msp-verify builds it from embedded source; nobody starts it by hand.
+// Command msp-verify-agent runs inside a sandbox. It serves where msp-verify cannot be its own agent; nobody starts it by hand.
 package main
 
 import (

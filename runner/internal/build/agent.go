@@ -7,14 +7,17 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"msp-verify/runner/internal/agent/self"
 )
 
-var agentProgram = Program{Name: "msp-verify-agent", Package: "./cmd/msp-verify-agent", LDFlags: "-s -w"}
+var agentProgram = Program{Name: self.Name, Package: "./cmd/msp-verify-agent", LDFlags: "-s -w"}
 
-// Agent returns the in-sandbox agent, built from this program's own sources.
-// It is keyed by those and the target alone, so a hit needs no go command.
+// Agent returns the in-sandbox agent: this program itself, else the one that was released beside it,
+// else one built from this program's own sources. Only the last needs Go.
 func (b *Builder) Agent(ctx context.Context, sources fs.FS, target Target, progress func(string)) (Binary, error) {
 	content := sha256.New()
 	err := eachSource(sources, func(name string, data []byte) error {
@@ -25,8 +28,37 @@ func (b *Builder) Agent(ctx context.Context, sources fs.FS, target Target, progr
 	if err != nil {
 		return Binary{}, fmt.Errorf("read the agent's sources: %w", err)
 	}
+	if b.installed.isAgentFor(target) {
+		return b.adopt(b.installed.own, keyOf(content.Sum(nil), target, stampOf(b.installed.own)))
+	}
+	path, sum, unusable := b.installed.releasedAgent(target)
+	if path != "" {
+		return b.adopt(path, keyOf(sum))
+	}
+	progress = serialized(progress)
+	if unusable != nil {
+		progress(unusable.Error())
+	}
+	binary, err := b.buildAgent(ctx, sources, content.Sum(nil), target, progress)
+	if errors.Is(err, exec.ErrNotFound) {
+		err = errors.Join(unusable, fmt.Errorf("there is no agent for %[1]s/%[2]s, and no Go to build one; "+
+			"keep %[3]s-%[1]s-%[2]s from this version's release archive beside the program, or install Go from https://go.dev/dl/ and put it on PATH%[4]s",
+			target.OS, target.Arch, self.Name, staticCure(target)))
+	}
+	return binary, err
+}
+
+func staticCure(target Target) string {
+	if target.OS != "linux" || !target.isHost() {
+		return ""
+	}
+	return ". A static msp-verify needs neither: take a released one, or build it with CGO_ENABLED=0"
+}
+
+// buildAgent keys the agent by its sources and the target alone, so a hit needs no go command.
+func (b *Builder) buildAgent(ctx context.Context, sources fs.FS, content []byte, target Target, progress func(string)) (Binary, error) {
 	settings := targetSettings(target, noVCS)
-	j := &job{Program: agentProgram, key: keyOf(content.Sum(nil), settings, agentProgram.Package, agentProgram.LDFlags)}
+	j := &job{Program: agentProgram, key: keyOf(content, settings, agentProgram.Package, agentProgram.LDFlags)}
 	if b.reuse(j, "") {
 		return j.binary, nil
 	}
@@ -49,7 +81,7 @@ func (b *Builder) Agent(ctx context.Context, sources fs.FS, target Target, progr
 	goSum, _ := fs.ReadFile(sources, "go.sum") // the build says so if it is needed
 	err = b.schedule(ctx, batch{
 		target: target, tools: tools, settings: settings, dir: dir, dependencies: keyOf(goSum),
-		progress: serialized(progress), unchanged: func(context.Context) bool { return true },
+		progress: progress, unchanged: func(context.Context) bool { return true },
 	}, []*job{j})
 	if fault, ok := errors.AsType[*ConnectorError](err); ok {
 		// No connector is to blame for these sources.

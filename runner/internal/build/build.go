@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -21,6 +22,8 @@ import (
 
 // Target is the system that a binary is for.
 type Target struct{ OS, Arch string }
+
+func (t Target) isHost() bool { return t == Target{runtime.GOOS, runtime.GOARCH} }
 
 // Program is a main package to build.
 type Program struct {
@@ -61,14 +64,19 @@ type Builder struct {
 	jobs  int64
 	slots *semaphore.Weighted
 
+	installed installation
+
 	toolchainTurn *semaphore.Weighted
 	toolchain     *toolchain
 }
 
-// New returns a Builder that runs at most jobs builds at once. It touches nothing yet.
+// New returns a Builder that runs at most jobs builds at once. It changes nothing yet.
 func New(cacheDir string, jobs int) *Builder {
 	slots := int64(max(jobs, 1))
-	return &Builder{cache: newCache(cacheDir), jobs: slots, slots: semaphore.NewWeighted(slots), toolchainTurn: semaphore.NewWeighted(1)}
+	return &Builder{
+		cache: newCache(cacheDir), jobs: slots, slots: semaphore.NewWeighted(slots),
+		installed: thisInstallation(), toolchainTurn: semaphore.NewWeighted(1),
+	}
 }
 
 // Close lets the binaries that b returned be pruned. The end of the process does the same.
