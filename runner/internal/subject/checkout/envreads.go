@@ -12,26 +12,24 @@ import (
 // maxNameLength keeps constants that double each other from filling the memory.
 const maxNameLength = 200
 
-var (
-	// envReader matches os.Getenv, os.LookupEnv and the helpers that wrap them.
-	envReader = regexp.MustCompile(`(?i)env`)
-	// accountName matches the half of a login that is no secret.
-	accountName = regexp.MustCompile(`(?i)_(USER|USER_?NAME|EMAIL|LOGIN)$`)
-)
+// lookUpName matches os.Getenv, os.LookupEnv and the helpers that wrap them.
+var lookUpName = regexp.MustCompile(`(?i)env`)
 
-// configReader finds the variables that a generated connector's configuration reads.
-type configReader struct {
-	constants map[string]string
+// envReads finds the variables that one package of a generated connector reads.
+type envReads struct {
+	// credentials says that the package reads nothing else.
+	credentials bool
+	constants   map[string]string
 	// found is in the order of the source.
 	found settings
 }
 
-func configSettings(dir string) (settings, error) {
+func settingsReadIn(dir string, credentials bool) (settings, error) {
 	paths, err := goFiles(dir)
 	if err != nil {
 		return nil, err
 	}
-	r := configReader{constants: map[string]string{}}
+	r := envReads{credentials: credentials, constants: map[string]string{}}
 	var files []*ast.File
 	for _, path := range paths {
 		// A syntax error is for the compiler to report.
@@ -48,7 +46,7 @@ func configSettings(dir string) (settings, error) {
 	return r.found, nil
 }
 
-func (r *configReader) noteConstants(node ast.Node) bool {
+func (r *envReads) noteConstants(node ast.Node) bool {
 	if spec, ok := node.(*ast.ValueSpec); ok && len(spec.Names) == len(spec.Values) {
 		for i, name := range spec.Names {
 			r.constants[name.Name] = r.text(spec.Values[i])
@@ -58,11 +56,11 @@ func (r *configReader) noteConstants(node ast.Node) bool {
 }
 
 // noteReads meets a read's if statement before the read itself, so what the statement shows comes first.
-func (r *configReader) noteReads(node ast.Node) bool {
+func (r *envReads) noteReads(node ast.Node) bool {
 	branch, ok := node.(*ast.IfStmt)
 	if !ok || branch.Init == nil {
 		for _, name := range r.readBy(node) {
-			r.add(setting{name: name, optional: true})
+			r.add(setting{name: name, optional: !r.credentials, sensitive: r.credentials})
 		}
 		return true
 	}
@@ -74,7 +72,7 @@ func (r *configReader) noteReads(node ast.Node) bool {
 				_, hasDefault := branch.Else.(*ast.BlockStmt)
 				r.add(setting{name: name, optional: hasDefault})
 			case mentions(branch.Body, "AuthSource"), mentions(branch.Body, "markEnvOverride"):
-				r.add(setting{name: name, sensitive: !accountName.MatchString(name)})
+				r.add(setting{name: name, sensitive: true})
 			}
 		}
 	}
@@ -82,15 +80,15 @@ func (r *configReader) noteReads(node ast.Node) bool {
 }
 
 // add leaves out switches, which a name such as X_AUTH_ROLE would else have taken for credentials.
-func (r *configReader) add(s setting) {
-	isSwitch := !s.sensitive && s.optional && (controlName.MatchString(s.name) || optionName.MatchString(s.name))
+func (r *envReads) add(s setting) {
+	isSwitch := controlName.MatchString(s.name) && (s.optional || r.credentials) || optionName.MatchString(s.name) && s.optional
 	if !isSwitch && !reservedVariable.MatchString(s.name) {
 		r.found = r.found.plus(s)
 	}
 }
 
 // readBy gives the names that a call looks up in the environment.
-func (r *configReader) readBy(node ast.Node) (names []string) {
+func (r *envReads) readBy(node ast.Node) (names []string) {
 	call, ok := node.(*ast.CallExpr)
 	if !ok {
 		return nil
@@ -99,7 +97,7 @@ func (r *configReader) readBy(node ast.Node) (names []string) {
 	if selector, ok := function.(*ast.SelectorExpr); ok {
 		function = selector.Sel
 	}
-	if name, ok := function.(*ast.Ident); !ok || !envReader.MatchString(name.Name) {
+	if name, ok := function.(*ast.Ident); !ok || !lookUpName.MatchString(name.Name) {
 		return nil
 	}
 	for i, arg := range call.Args {
@@ -112,7 +110,7 @@ func (r *configReader) readBy(node ast.Node) (names []string) {
 }
 
 // text is the value of a string that is made of literals and constants, and else empty.
-func (r *configReader) text(expr ast.Expr) (text string) {
+func (r *envReads) text(expr ast.Expr) (text string) {
 	switch e := expr.(type) {
 	case *ast.BasicLit:
 		text, _ = strconv.Unquote(e.Value)

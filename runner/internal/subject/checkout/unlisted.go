@@ -12,6 +12,7 @@ type recordedVariable struct {
 	Name      string `json:"name"`
 	Required  bool   `json:"required"`
 	Sensitive bool   `json:"sensitive"`
+	Inferred  bool   `json:"inferred"`
 }
 
 // variableRecords are the parts of pressFile and catalogueFile from which the generator writes a manifest.
@@ -30,10 +31,9 @@ type variableRecords struct {
 }
 
 func (r variableRecords) settings() settings {
-	described := slices.Concat(r.Described, r.Auth.Described)
-	for _, name := range slices.Concat(r.Named, r.Auth.Named) {
-		described = append(described, recordedVariable{Name: name, Required: true, Sensitive: true})
-	}
+	// The catalogue also has the generator's guesses, which the manifest does not follow.
+	stated := slices.DeleteFunc(slices.Clone(r.Auth.Described), func(v recordedVariable) bool { return v.Inferred })
+	described := slices.Concat(r.Described, secrets(r.Named), stated, secrets(r.Auth.Named))
 	for _, header := range r.Headers {
 		described = append(described, header.Variable)
 	}
@@ -42,6 +42,13 @@ func (r variableRecords) settings() settings {
 		all = all.plus(setting{name: v.Name, optional: !v.Required || r.Optional, sensitive: v.Sensitive})
 	}
 	return all
+}
+
+func secrets(names []string) (described []recordedVariable) {
+	for _, name := range names {
+		described = append(described, recordedVariable{Name: name, Required: true, Sensitive: true})
+	}
+	return described
 }
 
 // plus keeps what was first said of a name.
@@ -64,8 +71,13 @@ func (c *Connector) unlistedSettings() (settings, error) {
 		}
 	}
 	c.Inputs = c.Inputs[:inputs] // their main readers list them
-	inSource, err := configSettings(filepath.Join(c.ModuleDir, configFolder))
-	return records.settings().plus(inSource...), err
+	inConfig, err := settingsReadIn(filepath.Join(c.ModuleDir, configFolder), false)
+	if err != nil {
+		return nil, err
+	}
+	// The generator lists all that the client reads as credentials, since hand-written logins go there.
+	inClient, err := settingsReadIn(filepath.Join(c.ModuleDir, "internal", "client"), true)
+	return records.settings().plus(inConfig...).plus(inClient...), err
 }
 
 // noteUnlisted names the variables, so that a reader can see one that was missed.

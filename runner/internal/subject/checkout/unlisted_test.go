@@ -22,7 +22,7 @@ func TestAFolderWithNoManifestIsReadFromItsSource(t *testing.T) {
 	for name, test := range map[string]struct{ body, want string }{
 		"credential of any name": {credentialRead("ACME_PAT"), "ACME_PAT=credential " + address},
 		"basic": {credentialRead("ACME_USERNAME") + credentialRead("ACME_PASSWORD"),
-			"ACME_USERNAME=plain:cls-test ACME_PASSWORD=credential " + address},
+			"ACME_USERNAME=credential ACME_PASSWORD=credential " + address},
 		"client credentials": {credentialRead("ACME_CLIENT_ID") + credentialRead("ACME_CLIENT_SECRET") + `_ = os.Getenv("ACME_TOKEN_URL")`,
 			"ACME_CLIENT_ID=credential ACME_CLIENT_SECRET=credential ACME_TOKEN_URL=token-url " + address},
 		"parts of the address": {`if v := trim(os.Getenv("ACME_TENANT")); v != "" { cfg.TemplateVars["t"] = v } else if fake { cfg.TemplateVars["t"] = "t" }
@@ -57,7 +57,7 @@ func TestTheGeneratorsRecordsSayMoreThanTheSource(t *testing.T) {
 	for _, test := range []struct{ file, text, want string }{
 		{pressFile, `{"auth_env_vars": ["ACME_SITE"], "auth_env_var_specs": ` + described + `}`, fromRecords},
 		{catalogueFile, "\uFEFF" + `{"auth": {"env_var_specs": ` + described + "}}\r\n", fromRecords},
-		{catalogueFile, `{"auth": {"env_vars": ["ACME_PIN"]}}`, "ACME_PIN=credential ACME_SITE=credential "},
+		{catalogueFile, `{"auth": {"env_vars": ["ACME_PIN"], "env_var_specs": [{"name": "ACME_PIN", "inferred": true}]}}`, "ACME_PIN=credential ACME_SITE=credential "},
 		{pressFile, `{"auth_additional_headers": [{"env_var": {"name": "ACME_APP", "sensitive": true}}]}`, "ACME_APP=credential ACME_SITE=credential "},
 	} {
 		r := published(t, credentialRead("ACME_SITE"))
@@ -70,6 +70,17 @@ func TestTheGeneratorsRecordsSayMoreThanTheSource(t *testing.T) {
 		if want := []string{r.Path(freshDir + pressFile), r.Path(freshDir + catalogueFile)}; !slices.Equal(c.Inputs, want) {
 			t.Errorf("got the inputs %q, want %q", c.Inputs, want)
 		}
+	}
+}
+
+func TestWhatTheClientReadsIsACredential(t *testing.T) {
+	r := published(t, "")
+	r.Write(freshDir+"internal/client/login.go", `package client
+		var _ = []string{os.Getenv("ACME_PIN"), os.Getenv("ACME_UPLOAD_URL"), os.Getenv("ACME_INSECURE"), os.Getenv("NO_PROXY")}`)
+	c, err := OpenDir(r.Path(freshDir))
+	must(t, err)
+	if got, want := wiring(c.Variables), "ACME_BASE_URL=vendor-url ACME_PIN=credential ACME_UPLOAD_URL=vendor-url"; got != want {
+		t.Errorf("\n got %s\nwant %s", got, want)
 	}
 }
 
