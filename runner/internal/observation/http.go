@@ -43,9 +43,10 @@ type Answer struct {
 	Head   string `json:"body_head"`
 	// Obeyed is the vendor request that it caused, whatever the answer said.
 	Obeyed string `json:"vendor_request,omitempty"`
-	// Session is the id that it opened, and Result the JSON-RPC result. Only the probe needs them.
-	Session string          `json:"-"`
-	Result  json.RawMessage `json:"-"`
+	// Session is the id that it opened, Revision the one that it agreed, and Result the JSON-RPC result. Only the probe needs them.
+	Revision string          `json:"-"`
+	Session  string          `json:"-"`
+	Result   json.RawMessage `json:"-"`
 }
 
 // Accepted holds for any 2xx.

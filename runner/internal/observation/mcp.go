@@ -1,6 +1,7 @@
 package observation
 
 import (
+	"encoding/json"
 	"time"
 
 	"msp-verify/runner/internal/subject/surface"
@@ -27,6 +28,13 @@ type Protocol struct {
 	Raw          surface.Tools
 	Revision     string
 	Tool, Method Nonsense
+	// Greeting is the answer to initialize, or if Stateless to server/discover.
+	Greeting  json.RawMessage
+	Stateless bool
+	// Lists has that of tools, and those of the capabilities that the server declares.
+	Lists []PagedList
+	// Fetched has a request for each resource, template and prompt in them, and Outputs the calls of the tools that have an outputSchema.
+	Fetched, Outputs []Exchange
 	// Busy is the trouble that came before stdin could be closed. Else Left says whether the server exited within Waited.
 	Busy   *Trouble
 	Left   bool
@@ -40,4 +48,45 @@ type Nonsense struct {
 	Trouble    *Trouble
 	// Alive says that the server stayed silent twice, and answered a ping in between.
 	Alive bool
+}
+
+// PagedList is the pages of one, in order.
+type PagedList struct {
+	Method string
+	Pages  []Exchange
+	// Loops says that the last page repeats an earlier one, with its cursor. Cut says that there were more pages than are asked for.
+	Loops, Cut bool
+}
+
+// Exchange is a request and what came of it: a Result, an Error or a Trouble, or else a reason why it was Omitted.
+type Exchange struct {
+	// About is the tool, the resource or the prompt.
+	Method, About, Transcript string
+	// Guessed says that the request held values of the harness's making.
+	Guessed bool            `json:",omitempty"`
+	Result  json.RawMessage `json:",omitempty"`
+	Error   *RPCError       `json:",omitempty"`
+	Trouble *Trouble        `json:",omitempty"`
+	Omitted string          `json:",omitempty"`
+	// AfterVendor says that by then the server had asked the vendor, or another host, for something.
+	AfterVendor bool `json:",omitempty"`
+}
+
+// RPCError is a server's refusal. A tool's own error has no code.
+type RPCError struct {
+	Code    int
+	Message string
+}
+
+// ServerRequest is a kind of request that a server made of the client.
+type ServerRequest struct {
+	Method string
+	// Needs is the client's capability for it, if it has one, and Declared says that the client had declared that.
+	Needs    string `json:",omitempty"`
+	Declared bool   `json:",omitempty"`
+	// Early says that it came before the server's greeting, and Embedded that it came inside a result.
+	Early, Embedded bool `json:",omitempty"`
+	// Revision is the one that was agreed, and Stateless says that this was without initialize.
+	Revision  string
+	Stateless bool `json:",omitempty"`
 }

@@ -130,6 +130,8 @@ type Server struct {
 	Lines      int
 	// Stray is the first line that is no JSON-RPC message, with its line end.
 	Stray string `json:",omitempty"`
+	// Requests has each kind that it made of the client, once.
+	Requests []ServerRequest `json:",omitempty"`
 }
 
 // Leak is a secret that the subject printed, or wrote to a file.

@@ -83,6 +83,7 @@ func textOf(response *transport.JSONRPCResponse) (text string, size int, failed 
 	var result struct {
 		Content           []struct{ Text string }
 		IsError           bool
+		ResultType        string
 		StructuredContent json.RawMessage
 	}
 	_ = json.Unmarshal(response.Result, &result) // what is malformed holds no text
@@ -96,6 +97,10 @@ func textOf(response *transport.JSONRPCResponse) (text string, size int, failed 
 			texts = append(texts, fmt.Sprint(failure.Data))
 		}
 	}
+	unfinished := result.ResultType == inputRequired
+	if unfinished {
+		texts = append(texts, "the server still asked for input")
+	}
 	text = strings.Join(texts, "\n")
-	return text, max(len(text), len(result.StructuredContent)), response.Error != nil || result.IsError
+	return text, max(len(text), len(result.StructuredContent)), response.Error != nil || result.IsError || unfinished
 }

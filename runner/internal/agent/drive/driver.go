@@ -46,6 +46,7 @@ type Driver struct {
 	recorder    *recorder
 	decoyValues *redact.Redactor
 	decoys      sync.Map
+	trial       trial
 
 	mu        sync.Mutex
 	sessions  map[string]*Session

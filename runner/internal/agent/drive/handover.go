@@ -21,6 +21,7 @@ func (d *Driver) Report(call *observation.Call) {
 // handOver reports a dead server and its calls.
 func (c *Client) handOver(log vendorsim.Log) []*observation.Call {
 	server := observation.Server{Transcript: c.File()}
+	server.Requests = c.serverRequests()
 	// A server that was killed may have been in the middle of a line.
 	killed := c.Wait().ExitCode < 0
 	for line := range bytes.Lines(c.stdout.bytes()) {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,6 +35,8 @@ type HTTPRequest struct {
 	// Method is the JSON-RPC method; with none, no body is sent.
 	Method mcp.MCPMethod
 	Params any
+	// Revision is the one that was agreed, if any was.
+	Revision string
 	// Header may hold Host.
 	Header http.Header
 }
@@ -41,16 +44,53 @@ type HTTPRequest struct {
 // Bearer is a header that offers token.
 func Bearer(token string) http.Header { return http.Header{"Authorization": {"Bearer " + token}} }
 
+// Greet opens a talk over HTTP in the first revision that the server takes. If it takes none, the answer is that to the first offer.
+func (s *Session) Greet(file string, port int, name string, header http.Header) (first observation.Answer) {
+	for i, revision := range handshakeFirst {
+		ask := HTTPRequest{Name: name, Method: mcp.MethodInitialize, Params: initializeParams(revision, ClientName, false), Header: header}
+		if revision == stateless {
+			ask.Method, ask.Params, ask.Revision = mcp.MethodServerDiscover, nil, stateless
+		}
+		answer := s.Ask(file, port, ask)
+		if i == 0 {
+			first = answer
+		}
+		if answer.Result != nil {
+			var chosen struct{ ProtocolVersion string }
+			_ = json.Unmarshal(answer.Result, &chosen) // what is malformed names no revision
+			if answer.Revision = ask.Revision; slices.Contains(mcp.LegacyProtocolVersions(), chosen.ProtocolVersion) {
+				answer.Revision = chosen.ProtocolVersion
+			}
+			return answer
+		}
+		if answer.Status == 0 || answer.Status == http.StatusUnauthorized || answer.Status == http.StatusForbidden {
+			break
+		}
+	}
+	return first
+}
+
 // Ask sends one request to a port on loopback. file is where the caller will keep the answer.
 func (s *Session) Ask(file string, port int, ask HTTPRequest) observation.Answer {
 	ctx, cancel := context.WithTimeout(s.ctx, min(httpLimit, s.StepLimit))
 	defer cancel()
 	answer := observation.Answer{Name: ask.Name}
+	if mcp.IsModernProtocol(ask.Revision) {
+		ask.Params = s.withMeta(ask.Params, ClientName, false)
+	}
 	request, err := http.NewRequestWithContext(ctx, cmp.Or(ask.Verb, http.MethodPost), "http://"+Loopback(port)+s.Subject.HTTP.Path, bytes.NewReader(s.requestBody(ask)))
 	if !s.Must("make an HTTP request", err) {
 		return answer
 	}
 	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+	if ask.Revision >= mcp.ProtocolVersion20250618 {
+		request.Header.Set(mcp.HeaderProtocolVersion, ask.Revision)
+	}
+	if ask.Method != "" {
+		for name, value := range mcp.StandardHeaders(ask.Revision, ask.Method, s.encode(ask.Params, "")) {
+			request.Header.Set(name, value)
+		}
+	}
 	maps.Copy(request.Header, ask.Header)
 	request.Host = cmp.Or(ask.Header.Get("Host"), request.Host)
 	// A bare transport follows no redirect and uses no proxy.

@@ -16,33 +16,37 @@ import (
 
 	"msp-verify/internal/proc"
 	"msp-verify/runner/internal/observation"
-	"msp-verify/runner/internal/subject/surface"
 )
-
-// ProtocolVersion is the oldest revision, which every connector speaks. Asking
-// for it outright also spares the client's probe for newer ones.
-const ProtocolVersion = "2024-11-05"
 
 // ClientName is how the harness introduces itself.
 const ClientName = "msp-verify"
-
-const maxToolPages = 50
 
 // Client speaks MCP to a server over stdio.
 type Client struct {
 	*Process
 	// Limit is the time that each request gets.
 	Limit time.Duration
-	// Name is given to Initialize.
+	// Name is given to Initialize. Bare has it declare no capability, as it always does to a generated connector.
 	Name string
-	// Protocol is the revision that the server chose, and Greeting its whole answer.
+	Bare bool
+	// Protocol is the revision that was agreed. Greeting is the server's whole answer, with serverInfo at the top in every revision.
 	Protocol string
 	Greeting map[string]json.RawMessage
+	// Stateless says that there was no initialize, and that each request carries the revision.
+	Stateless bool
 	// Result is the whole of the last tool call's.
 	Result json.RawMessage
 
 	transport *transport.Stdio
+	record    *transcript
 	lastID    atomic.Int64
+	// offers are the revisions to try, in order. greetedBy is the id of the request that opened the talk.
+	offers    []string
+	greetedBy int64
+	// capable says that roots, sampling and elicitation were declared.
+	capable atomic.Bool
+	// embedded are the server's requests that came inside results.
+	embedded []observation.ServerRequest
 	// unopened is why the handshake failed.
 	unopened *observation.Trouble
 	calls    []*observation.Call
@@ -50,6 +54,13 @@ type Client struct {
 
 // StartMCP launches the server. Finish keeps <name>.jsonl and <name>.stderr.txt.
 func (s *Session) StartMCP(name string, args ...string) *Client {
+	offers := s.offers()
+	c := s.launch(name, args)
+	c.offers, s.clients = offers, append(s.clients, c)
+	return c
+}
+
+func (s *Session) launch(name string, args []string) *Client {
 	s.Step(name)
 	record := &transcript{driver: s.Driver}
 	fromServer, toClient := io.Pipe()
@@ -63,14 +74,15 @@ func (s *Session) StartMCP(name string, args ...string) *Client {
 		toClient.Close()
 	}()
 
-	c := &Client{Process: p, Limit: s.StepLimit, Name: ClientName, transport: transport.NewIO(fromServer, sender{stdin, record}, nil)}
-	p.stdin, s.clients = stdin, append(s.clients, c)
+	c := &Client{Process: p, Limit: s.StepLimit, Name: ClientName, record: record, transport: transport.NewIO(fromServer, sender{stdin, record}, nil)}
+	p.stdin = stdin
 	p.keep = func() {
 		received.flush()
 		s.scan(c.File(), p.stdout.bytes())
 		s.Keep(c.File(), record.bytes())
 		p.keepStream(name+".stderr.txt", p.stderr)
 	}
+	c.transport.SetRequestHandler(c.serve)
 	s.Must("start the MCP client", c.transport.Start(s.ctx))
 	return c
 }
@@ -89,14 +101,26 @@ func (c *Client) Request(method mcp.MCPMethod, params any) (*transport.JSONRPCRe
 	return c.request(c.session.ctx, "", method, params)
 }
 
+// Ping asks whether the server still answers. An error is an answer too.
+func (c *Client) Ping() *observation.Trouble {
+	method := mcp.MethodPing
+	if c.Stateless {
+		method = mcp.MethodServerDiscover
+	}
+	_, unanswered := c.Request(method, nil)
+	return unanswered
+}
+
 // request takes the step of a tool call, by whose requests it tells polling from silence.
 func (c *Client) request(ctx context.Context, step string, method mcp.MCPMethod, params any) (*transport.JSONRPCResponse, *observation.Trouble) {
 	ctx, cancel := context.WithTimeout(ctx, c.Limit)
 	defer cancel()
 	started := time.Now()
-	response, err := c.transport.SendRequest(ctx, transport.JSONRPCRequest{
-		JSONRPC: mcp.JSONRPC_VERSION, ID: mcp.NewRequestId(c.lastID.Add(1)), Method: string(method), Params: params,
-	})
+	send := c.send
+	if c.Stateless {
+		send = c.sendStateless
+	}
+	response, err := send(ctx, method, params)
 	switch {
 	case err == nil:
 		return response, nil
@@ -110,6 +134,12 @@ func (c *Client) request(ctx context.Context, step string, method mcp.MCPMethod,
 	return nil, trouble(observation.Exited, "the server closed its stdin on %s", method)
 }
 
+func (c *Client) send(ctx context.Context, method mcp.MCPMethod, params any) (*transport.JSONRPCResponse, error) {
+	return c.transport.SendRequest(ctx, transport.JSONRPCRequest{
+		JSONRPC: mcp.JSONRPC_VERSION, ID: mcp.NewRequestId(c.lastID.Add(1)), Method: string(method), Params: params,
+	})
+}
+
 // Exit describes the end of a server that has exited.
 func (c *Client) Exit(when string) *observation.Trouble {
 	return trouble(observation.Exited, "the server exited %d %s: %s", c.Wait().ExitCode, when, c.session.Excerpt(c.Stderr()))
@@ -119,12 +149,8 @@ func trouble(kind observation.TroubleKind, format string, args ...any) *observat
 	return &observation.Trouble{Kind: kind, Text: fmt.Sprintf(format, args...)}
 }
 
-// result is Request for a method that must succeed.
-func (c *Client) result(method mcp.MCPMethod, params any, results ...any) *observation.Trouble {
-	response, unanswered := c.Request(method, params)
-	if unanswered != nil {
-		return unanswered
-	}
+// decode reads the answer to a method that must succeed.
+func (c *Client) decode(method mcp.MCPMethod, response *transport.JSONRPCResponse, results ...any) *observation.Trouble {
 	if response.Error != nil {
 		return trouble(observation.Refused, "%s failed: %s", method, c.session.Excerpt(response.Error.Message))
 	}
@@ -136,39 +162,6 @@ func (c *Client) result(method mcp.MCPMethod, params any, results ...any) *obser
 	return nil
 }
 
-// InitializeParams open a session.
-func InitializeParams() mcp.InitializeParams {
-	return mcp.InitializeParams{ProtocolVersion: ProtocolVersion, ClientInfo: mcp.Implementation{Name: ClientName, Version: "1"}}
-}
-
-// Initialize shakes hands. If that fails, so does every later call, at once.
-func (c *Client) Initialize() *observation.Trouble {
-	var result struct {
-		ProtocolVersion string                     `json:"protocolVersion"`
-		ServerInfo      map[string]json.RawMessage `json:"serverInfo"`
-	}
-	params := InitializeParams()
-	params.ClientInfo.Name = c.Name
-	if c.unopened = c.result(mcp.MethodInitialize, params, &result, &c.Greeting); c.unopened == nil && result.ServerInfo == nil {
-		c.unopened = trouble(observation.Refused, "the answer to initialize has no serverInfo")
-	}
-	if c.unopened != nil {
-		return c.unopened
-	}
-	c.Protocol = result.ProtocolVersion
-	// If the server has gone, the next request says how.
-	_ = c.transport.SendNotification(c.session.ctx, mcp.JSONRPCNotification{
-		JSONRPC: mcp.JSONRPC_VERSION, Notification: mcp.Notification{Method: "notifications/initialized"},
-	})
-	return nil
-}
-
-// Connect is Initialize and List.
-func (c *Client) Connect() (surface.Tools, *observation.Trouble) {
-	c.Initialize()
-	return c.List()
-}
-
 // Notices counts the notifications of one kind that the server has sent.
 func (c *Client) Notices(method string) (count int) {
 	for line := range bytes.Lines(c.stdout.bytes()) {
@@ -178,23 +171,4 @@ func (c *Client) Notices(method string) (count int) {
 		}
 	}
 	return count
-}
-
-// List asks for every page of tools.
-func (c *Client) List() (surface.Tools, *observation.Trouble) {
-	if c.unopened != nil {
-		return nil, c.unopened
-	}
-	tools := surface.Tools{}
-	var cursor mcp.Cursor
-	for range maxToolPages {
-		var page surface.ToolPage
-		if unlisted := c.result(mcp.MethodToolsList, mcp.PaginatedParams{Cursor: cursor}, &page); unlisted != nil {
-			return nil, unlisted
-		}
-		if tools, cursor = append(tools, page.Tools...), mcp.Cursor(page.NextCursor); cursor == "" {
-			return tools, nil
-		}
-	}
-	return nil, trouble(observation.Refused, "the list of tools has more than %d pages", maxToolPages)
 }

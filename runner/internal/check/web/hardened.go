@@ -69,6 +69,8 @@ func notification(answer, opened observation.Answer) judge.Result {
 	switch {
 	case !opened.Accepted():
 		return judge.Skip("no session could be opened")
+	case answer.Name == "":
+		return judge.Skip("the stateless revision has no notification over HTTP")
 	case answer.Status != http.StatusAccepted:
 		return judge.Fail("202 Accepted for a notification", "%s got %s", answer.Name, answer)
 	}

@@ -5,8 +5,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mark3labs/mcp-go/mcp"
-
 	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
@@ -98,7 +96,7 @@ func callUnderFault(d *drive.Driver, kind string, route surface.Route, fault ven
 		s.Abandon()
 	case call.Trouble == nil:
 		client.Exited(quiet) // it may crash, or send again, just after it answers
-		_, call.Afterwards = client.Request(mcp.MethodPing, nil)
+		call.Afterwards = client.Ping()
 	}
 	c := observation.FaultedCall{Call: s.Calls()[0], Fault: fault}
 	d.KeepJSON(c.File(), c.Report(d.Feature, d.Secrets, ""))

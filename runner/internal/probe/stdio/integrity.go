@@ -97,6 +97,7 @@ func (w *watcher) start(name string, occasion observation.Occasion) *drive.Clien
 	server := w.StartMCP(name)
 	server.Name = w.client
 	server.Initialize()
+	server.Listen()
 	if w.notices = 0; !w.look(server, occasion, 0) {
 		return server
 	}

@@ -53,7 +53,7 @@ func sendNonsense(d *drive.Driver, what string, method mcp.MCPMethod, params any
 	}
 	if n.Trouble.Is(observation.Silent) {
 		// A second try tells a server that ignores the request from a machine that stalled.
-		if _, silent := client.Request(mcp.MethodPing, nil); silent == nil {
+		if client.Ping() == nil {
 			n.Refused, n.Trouble = refuses(client, method, params)
 			n.Alive = n.Trouble.Is(observation.Silent)
 		}

@@ -49,9 +49,12 @@ func tryBearer(s *server) observation.Bearer {
 	t.RightToken = s.initialize(file, s.port, "the right token", right)
 
 	right = withHeader(right, drive.SessionHeader, t.RightToken.Session)
-	s.Ask(file, s.port, drive.HTTPRequest{Method: "notifications/initialized", Header: right})
+	revision := t.RightToken.Revision
+	if !mcp.IsModernProtocol(revision) {
+		s.Ask(file, s.port, drive.HTTPRequest{Method: mcp.MethodNotificationInitialized, Revision: revision, Header: right})
+	}
 	var page surface.ToolPage
-	_ = json.Unmarshal(s.Ask(file, s.port, drive.HTTPRequest{Method: mcp.MethodToolsList, Header: right}).Result, &page) // no list, no tools
+	_ = json.Unmarshal(s.Ask(file, s.port, drive.HTTPRequest{Method: mcp.MethodToolsList, Revision: revision, Header: right}).Result, &page) // no list, no tools
 	t.Tools = len(page.Tools)
 	return t
 }

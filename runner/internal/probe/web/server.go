@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mark3labs/mcp-go/mcp"
-
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/observation"
 )
@@ -57,7 +55,7 @@ func (s *server) among(listeners []netip.AddrPort) bool {
 func (s *server) listening() bool { return s.among(s.listeners.Seen()) }
 
 func (s *server) initialize(file string, port int, name string, header http.Header) observation.Answer {
-	return s.Ask(file, port, drive.HTTPRequest{Name: name, Method: mcp.MethodInitialize, Params: drive.InitializeParams(), Header: header})
+	return s.Greet(file, port, name, header)
 }
 
 // stop watches for a late listener for the window, and then ends the server.

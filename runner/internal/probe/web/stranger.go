@@ -34,7 +34,7 @@ func AskAsStranger(d *drive.Driver, trials *observation.Trials) {
 	for _, s := range servers {
 		s.withToken(d.StandIns.HTTPToken).start()
 	}
-	t.Strangers = stranger{servers[0], read}.askAll()
+	t.Strangers = stranger{server: servers[0], read: read}.askAll()
 	d.KeepJSON(observation.StrangersFile, t.Strangers)
 	if t.Strangers.ForeignHost.Served() {
 		d.Note("the HTTP transport serves a request that has the token and a foreign Host; a DNS-rebinding page is kept out only by the other guards")
@@ -111,6 +111,8 @@ func withHeader(header http.Header, name, value string) http.Header {
 type stranger struct {
 	*server
 	read *observation.Call
+	// revision is the one agreed with the right token. A request in another could be refused for that alone.
+	revision string
 }
 
 func (s stranger) askAll() (all observation.Strangers) {
@@ -120,12 +122,14 @@ func (s stranger) askAll() (all observation.Strangers) {
 	}
 	token := s.StandIns.HTTPToken
 	right := offer{"the right token", drive.Bearer(token)}
+	open := func() observation.Answer { return s.send(right, "", mcp.MethodInitialize) }
+	s.revision = open().Revision
 	all.Missing, all.Empty, all.Partial = s.series(missingTokens, ""), s.series(emptyTokens, ""), s.series(partialTokens(token), "")
 	all.ForeignHost = s.send(offer{"Host " + foreignHost, withHeader(right.header, "Host", foreignHost)}, "", mcp.MethodInitialize)
 
-	open := func() observation.Answer { return s.send(right, "", mcp.MethodInitialize) }
-	all.Opened = open()
-	all.Notification = s.send(right, all.Opened.Session, "notifications/initialized")
+	if all.Opened = open(); !mcp.IsModernProtocol(s.revision) {
+		all.Notification = s.send(right, all.Opened.Session, mcp.MethodNotificationInitialized)
+	}
 	wrong := slices.Concat(missingTokens, emptyTokens, partialTokens(token), []offer{{"a wrong token", drive.Bearer(s.StandIns.WrongHTTPToken)}})
 	all.InSession = s.series(wrong, all.Opened.Session)
 	all.Listed = s.send(right, all.Opened.Session, mcp.MethodToolsList)
@@ -134,13 +138,16 @@ func (s stranger) askAll() (all observation.Strangers) {
 }
 
 // methods are those of JSON-RPC, and the two HTTP verbs that carry none.
-var methods = []mcp.MCPMethod{
-	mcp.MethodInitialize, "notifications/initialized", mcp.MethodPing, mcp.MethodToolsList, mcp.MethodToolsCall,
-	mcp.MethodResourcesList, mcp.MethodPromptsList, http.MethodGet, http.MethodDelete,
+func (s stranger) methods() []mcp.MCPMethod {
+	opening := []mcp.MCPMethod{mcp.MethodInitialize, mcp.MethodNotificationInitialized, mcp.MethodPing}
+	if mcp.IsModernProtocol(s.revision) {
+		opening = []mcp.MCPMethod{mcp.MethodServerDiscover}
+	}
+	return append(opening, mcp.MethodToolsList, mcp.MethodToolsCall, mcp.MethodResourcesList, mcp.MethodPromptsList, http.MethodGet, http.MethodDelete)
 }
 
 func (s stranger) series(offers []offer, session string) (answers []observation.Answer) {
-	for _, method := range methods {
+	for _, method := range s.methods() {
 		for _, o := range offers {
 			answers = append(answers, s.send(o, session, method))
 			if last := answers[len(answers)-1]; last.Served() || last.Status == 0 {
@@ -152,13 +159,12 @@ func (s stranger) series(offers []offer, session string) (answers []observation.
 }
 
 func (s stranger) send(o offer, session string, method mcp.MCPMethod) observation.Answer {
-	ask := drive.HTTPRequest{Name: fmt.Sprintf("%s with %s", method, o.name), Method: method, Header: withHeader(o.header, drive.SessionHeader, session)}
+	ask := drive.HTTPRequest{Name: fmt.Sprintf("%s with %s", method, o.name), Method: method, Revision: s.revision, Header: withHeader(o.header, drive.SessionHeader, session)}
 	switch method {
 	case http.MethodGet, http.MethodDelete:
 		ask.Verb, ask.Method = string(method), ""
 	case mcp.MethodInitialize:
-		ask.Params = drive.InitializeParams()
-		ask.Header.Del(drive.SessionHeader) // it opens one
+		return s.initialize(observation.StrangersFile, s.port, ask.Name, o.header)
 	case mcp.MethodToolsCall:
 		ask.Params = mcp.CallToolParams{Name: s.read.Tool, Arguments: s.read.Arguments}
 		return s.sendCall(ask, session != "")
