@@ -32,6 +32,7 @@ func listenerCases() []Case {
 		bare.fails("http-exits-in-silence", "without a word of a token", tokenLookup.after(`if os.Getenv(names.HTTPTokenVar) == "" { os.Exit(1) }`)),
 		bare.cannotJudge("http-complains-and-hangs", "neither listened nor exited",
 			tokenLookup.then(`if err != nil { fmt.Fprintln(os.Stderr, err); time.Sleep(time.Hour) }`)),
+		wholeFeature.passes("bearer-guards-a-stateless-server", "lists 6 tools", speaksOnlyStateless()...),
 		bare.passes("loopback-needs-no-secret", "listens on 127.0.0.1:7777 only", startsWithoutToken),
 		wholeFeature.skips("stdio-build-ignores-flags", "serves stdio only", flagParsing.becomes("")),
 		wholeFeature.skips("stdio-build-rejects-flags", "serves stdio only",
