@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -25,6 +26,7 @@ import (
 // nearby is a runner and a simulator in the test's own process.
 type nearby struct {
 	world  *vendorsim.World
+	mu     sync.Mutex
 	events []observation.Event
 }
 
@@ -33,6 +35,8 @@ func (n *nearby) Do(_ context.Context, call wire.Call) (wire.Reply, error) {
 }
 
 func (n *nearby) Send(m wire.Message) error {
+	n.mu.Lock()
+	defer n.mu.Unlock()
 	n.events = append(n.events, m.Events...)
 	return nil
 }
