@@ -15,13 +15,20 @@ import (
 // NotRun starts the reason of a feature that a problem of the whole run kept from being driven.
 const NotRun = "not run: "
 
+// DoesNotApply starts the reason of a feature whose claim a standalone server does not make.
+const DoesNotApply = "does not apply: "
+
 var exitMeanings = []string{"every feature passed or was skipped", "a feature failed", "something could not be judged"}
 
 // Summary is the run as a person reads it. It is safe to print on a terminal.
 func (r *Run) Summary() string {
 	var out strings.Builder
 	line := func(format string, args ...any) { out.WriteString(term.Line(fmt.Sprintf(format, args...)) + "\n") }
-	line("%s (press %s) at %s on %s", strings.TrimSpace(r.Slug+" "+r.ConnectorVersion), r.PressVersion, r.Head, r.Host)
+	origin := "press " + r.PressVersion
+	if r.Source != nil {
+		origin = strings.Join(strings.Fields(fmt.Sprintf("%s %.19s", r.Source.Kind, r.Source.Digest)), " ") + strings.TrimSuffix(", MCP "+r.Protocol, ", MCP ")
+	}
+	line("%s (%s) at %s on %s", strings.TrimSpace(r.Slug+" "+r.ConnectorVersion), origin, r.Head, r.Host)
 	proof := "not proved"
 	if r.EgressGuard.Proved {
 		proof = "proved"
@@ -32,11 +39,14 @@ func (r *Run) Summary() string {
 	for _, f := range Features() {
 		widths[f.Deep()] = max(widths[f.Deep()], len(r.Features[f.ID].Label()))
 	}
+	var inapplicable []string
 	for _, f := range Features() {
 		result, ran := r.Features[f.ID]
 		width := widths[f.Deep()]
 		switch {
 		case !ran:
+		case result.Verdict == Skip && strings.HasPrefix(result.Reason, DoesNotApply):
+			inapplicable = append(inapplicable, f.ID)
 		case result.Verdict != Fail && result.Verdict != Error:
 			line("  %-*s %2d %-14s %s", width, result.Label(), f.Number, f.ID, result.brief())
 		case strings.HasPrefix(result.Reason, NotRun) && len(r.HarnessProblems) > 0:
@@ -47,6 +57,9 @@ func (r *Run) Summary() string {
 				line("           %-7s %s", detail[0]+":", detail[1])
 			}
 		}
+	}
+	if len(inapplicable) > 0 {
+		line("  %-*s    do not apply to this server: %s", widths[false], Skip, strings.Join(inapplicable, ", "))
 	}
 	for _, declaration := range r.Declarations {
 		line("  declared: %s", declaration)

@@ -85,6 +85,11 @@ type Run struct {
 	// Declarations are what verify.yaml settled in the connector's favour or against it, a line each.
 	Declarations []string `json:"declarations,omitempty"`
 
+	// Source is set for a standalone server.
+	Source *Source `json:"source,omitempty"`
+	// Protocol is the revision of MCP that was agreed.
+	Protocol string `json:"protocol,omitempty"`
+
 	// Runtime is docker, native or proxy-env; Network is none or internal.
 	Runtime string `json:"runtime"`
 	Network string `json:"network,omitempty"`
@@ -101,6 +106,25 @@ type Run struct {
 	// ReusedFrom is the original run folder of a result that was not run again.
 	ReusedFrom string `json:"reused_from,omitempty"`
 }
+
+// Source says where a standalone server came from.
+type Source struct {
+	Kind    string `json:"kind"`
+	Name    string `json:"name"`
+	Version string `json:"version,omitempty"`
+	// Digest is that of its folder, package, image or bundle, with the algorithm before it.
+	Digest string `json:"digest,omitempty"`
+	// Command is what the sandbox started, with marks in the place of stand-ins.
+	Command []string `json:"command,omitempty"`
+}
+
+// The kinds of Source.
+const (
+	FromCommand = "command"
+	FromPackage = "package"
+	FromImage   = "image"
+	FromBundle  = "bundle"
+)
 
 // EnvNames records a connector's three switches, and for each whether its name
 // came from the source, came from the manifest or was derived.

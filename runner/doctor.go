@@ -56,7 +56,7 @@ func Doctor(ctx context.Context, o Options) ([]Diagnosis, error) {
 		return nil, err
 	}
 	var d diagnoses
-	named := len(o.Slugs) > 0 || o.Dir != ""
+	named := len(o.Slugs) > 0 || o.Dir != "" || o.standalone()
 	o.All = !named
 	p, err := makePlan(ctx, o)
 	_, unknownSlug := errors.AsType[*checkout.UnknownSlugError](err)
@@ -65,6 +65,8 @@ func Doctor(ctx context.Context, o Options) ([]Diagnosis, error) {
 		return nil, err
 	case errors.Is(err, ErrNoCheckout) && !named:
 		d.warn("checkout", "this folder is in no msp-skills checkout, so no connector was looked at", "run doctor in one, or pass --repo DIR")
+	case o.standalone():
+		d.choice(ctx, p, err)
 	case err != nil:
 		d.fail("checkout", err.Error(), "mend what the message names")
 	default:
@@ -76,7 +78,7 @@ func Doctor(ctx context.Context, o Options) ([]Diagnosis, error) {
 		d.evidenceRoot(ctx, p)
 	}
 	first := len(d)
-	d.sandbox(ctx, o, cmp.Or(p.evidenceRoot, o.EvidenceRoot))
+	d.sandbox(ctx, o, p)
 	// Receipts and tasks in another project need no sandbox.
 	if errors.Is(err, ErrNoCheckout) && o.Runtime == harness.Auto {
 		for i := first; i < len(d); i++ {
@@ -107,7 +109,7 @@ func (d *diagnoses) evidenceRoot(ctx context.Context, p plan) {
 	d.ok("evidence root", "%s can be written, and git would not commit it", p.evidenceRoot)
 }
 
-func (d *diagnoses) sandbox(ctx context.Context, o Options, evidenceRoot string) {
+func (d *diagnoses) sandbox(ctx context.Context, o Options, p plan) {
 	h, err := o.open(ctx, (&progress{to: o.Progress}).say)
 	if err != nil {
 		d.fail("runtime", err.Error(), "start Docker, or follow the message")
@@ -123,7 +125,7 @@ func (d *diagnoses) sandbox(ctx context.Context, o Options, evidenceRoot string)
 	for _, note := range h.Notes {
 		d.warn("runtime", note, "")
 	}
-	result, err := h.Once(ctx, vendorsim.Config{}, nil, func(s *dispatch.Dispatcher) (wire.Result, error) {
+	result, err := h.Once(ctx, vendorsim.Config{}, harness.Provision{}, func(s *dispatch.Dispatcher) (wire.Result, error) {
 		return s.Do(0, wire.Job{StepLimit: o.StepTimeout}, dispatch.Attendant{})
 	})
 	switch {
@@ -134,10 +136,13 @@ func (d *diagnoses) sandbox(ctx context.Context, o Options, evidenceRoot string)
 	default:
 		d.warn("seal", "not proved: "+result.Seal.Detail, "start Docker, or allow user namespaces")
 	}
+	if o.standalone() && err == nil {
+		d.servers(ctx, h, o, p)
+	}
 	if !info.Guard.Private() {
 		d.defaultPort()
 	}
-	switch found, err := leftovers(ctx, h.Engine, unfinishedStates(evidenceRoot), func(scratch.ID) bool { return true }); {
+	switch found, err := leftovers(ctx, h.Engine, unfinishedStates(cmp.Or(p.evidenceRoot, o.EvidenceRoot)), func(scratch.ID) bool { return true }); {
 	case err != nil:
 		d.fail("leftovers", err.Error(), "check that the engine is running")
 	case len(found) > 0:

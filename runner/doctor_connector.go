@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"msp-verify/runner/internal/adapter"
 	"msp-verify/runner/internal/build"
 	"msp-verify/runner/internal/subject/checkout"
 	"msp-verify/runner/internal/verify"
@@ -17,7 +18,7 @@ func (d *diagnoses) connectors(ctx context.Context, builder *build.Builder, targ
 	sound := 0
 	for _, t := range targets {
 		var own diagnoses
-		if c, err := t.Read(); err != nil {
+		if c, err := t.Adapter.(adapter.Connector)(); err != nil {
 			own.fail("connector", err.Error(), "mend what the message names")
 		} else {
 			own.connector(ctx, builder, c)

@@ -2,8 +2,14 @@ package runner
 
 import (
 	"context"
+	"errors"
+	"time"
 
+	"msp-verify/evidence"
+	"msp-verify/runner/internal/adapter"
 	"msp-verify/runner/internal/dispatch"
+	"msp-verify/runner/internal/harness"
+	"msp-verify/runner/internal/verify"
 	"msp-verify/runner/internal/wire"
 )
 
@@ -13,39 +19,45 @@ func once(ctx context.Context, o Options, command string, described bool, do fun
 	if o, err = o.withDefaults(); err != nil {
 		return result, err
 	}
-	if len(o.Slugs) != 1 && o.Dir == "" {
-		return result, usagef("%s takes one --slug, or --dir", command)
+	if len(o.Slugs) != 1 && o.Dir == "" && !o.standalone() {
+		return result, usagef("%s takes one --slug, --dir, or a standalone server", command)
 	}
 	p, err := makePlan(ctx, o)
 	if err != nil {
 		return result, err
 	}
-	connector, err := p.targets[0].Read()
-	if err != nil {
-		return result, err
-	}
-	subject, err := connector.Subject()
-	if err != nil {
-		return result, err
-	}
-	if described {
-		if subject.API, _, err = connector.API(o.Spec); err != nil {
-			return result, err
-		}
+	if len(p.targets) > 1 {
+		return result, usagef("%s takes one server, and there are %d; pick one, as with --slug %s", command, len(p.targets), p.targets[0].Slug)
 	}
 	h, err := o.open(ctx, (&progress{to: o.Progress, total: 1}).say)
 	if err != nil {
 		return result, err
 	}
 	defer h.Close()
-	binaries, err := h.Build(ctx, connector)
+	ready, _, err := p.prepare(ctx, h, p.targets[0], o.Spec, described)
+	defer func() { err = errors.Join(err, ready.Release()) }()
 	if err != nil {
 		return result, err
 	}
-	job, world, err := h.Prepare(subject, binaries, o.StepTimeout)
+	return give(ctx, h, ready, o.StepTimeout, command, do)
+}
+
+// prepare also returns what a verdict would say of the subject.
+func (p plan) prepare(ctx context.Context, h *harness.Harness, t verify.Target, spec string, described bool) (adapter.Prepared, *evidence.Run, error) {
+	run := &evidence.Run{Binaries: map[string]string{}}
+	ready, err := t.Prepare(ctx, h, adapter.Want{Spec: spec, Described: described, EvidenceRoot: p.evidenceRoot}, run)
+	return ready, run, err
+}
+
+// give opens a sandbox for one job.
+func give(ctx context.Context, h *harness.Harness, ready adapter.Prepared, stepLimit time.Duration, command string, do func(*dispatch.Dispatcher, wire.Job) (wire.Result, error)) (wire.Result, error) {
+	if missing := ready.Subject.Launch.Lacks(); missing != "" {
+		return wire.Result{}, errors.New(missing)
+	}
+	job, world, err := h.Prepare(ready.Subject, ready.Binaries, stepLimit)
 	if err != nil {
-		return result, err
+		return wire.Result{}, err
 	}
 	job.Feature = command
-	return h.Once(ctx, world, binaries, func(d *dispatch.Dispatcher) (wire.Result, error) { return do(d, job) })
+	return h.Once(ctx, world, ready.Provision, func(d *dispatch.Dispatcher) (wire.Result, error) { return do(d, job) })
 }

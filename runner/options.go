@@ -18,18 +18,28 @@ import (
 	"msp-verify/runner/internal/harness"
 	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/sandbox/docker"
+	"msp-verify/runner/internal/subject/standalone"
 )
 
 // Options says what to verify, and where. The zero value of each field is its default.
 type Options struct {
-	// Repo is a folder in the checkout. Dir, in its place, is one freshly generated connector.
+	// Repo is a folder in the checkout. Dir, in its place, is one freshly generated connector, or has a verify.yaml that names a server.
 	Repo, Dir string
-	Slugs     []string
-	All       bool
+	// Slugs also name a standalone server, or pick those of MCPConfig.
+	Slugs []string
+	All   bool
 	// ChangedSince, Press, Shard and Failed narrow Slugs, or else the whole fleet.
 	ChangedSince, Press, Shard string
 	Failed                     bool
-	// Features holds numbers, ids or "all", and defaults to the first six. Deep adds 7 to 15.
+	// One of Command, Image, Bundle and MCPConfig names a standalone server, as the verify.yaml in Dir may. An Image with a Command supplies its interpreter.
+	Command                  []string
+	Image, Bundle, MCPConfig string
+	// Env has that server's variables, as NAME or NAME=VALUE, and VendorHosts the names as which the simulator answers it.
+	Env, VendorHosts []string
+	// Save writes all that to verify.yaml in the working folder.
+	Save bool
+
+	// Features holds numbers, ids or "all", and defaults to the first six, or for a standalone server to all. Deep adds 7 to 15.
 	Features []string
 	Deep     bool
 	// Spec names a description of the vendor's API, for one connector.
@@ -101,6 +111,13 @@ func (o Options) withDefaults() (Options, error) {
 		return o, usagef("--step-timeout must be from 1s to 1h")
 	case o.Network == docker.NetworkInternal && o.Runtime == harness.Native:
 		return o, usagef("--network internal needs --runtime docker")
+	case o.standalone() && (o.All || o.Gates || o.ChangedSince != "" || o.Press != "" || o.Shard != ""):
+		return o, usagef("a standalone server takes none of --all, --gates, --changed-since, --press and --shard")
+	case o.Save && (o.Dir != "" || !o.standalone()):
+		return o, usagef("--save needs a command, --image, --bundle or --mcp-config, and no --dir")
+	case o.standalone():
+	case len(o.Env)+len(o.VendorHosts) > 0:
+		return o, usagef("--env and --vendor-host are for a standalone server: give its command after --, or --image, --bundle or --mcp-config")
 	case o.Dir != "" && (len(o.Slugs) > 0 || o.All || o.Gates || o.ChangedSince != "" || o.Press != "" || o.Shard != ""):
 		return o, usagef("--dir verifies one folder, and takes none of --slug, --all, --gates, --changed-since, --press and --shard")
 	}
@@ -109,6 +126,15 @@ func (o Options) withDefaults() (Options, error) {
 		oneOf("--network", o.Network, docker.NetworkNone, docker.NetworkInternal),
 		oneOf("--egress-guard", o.EgressGuard, guardSandbox, guardProxyEnv),
 	)
+}
+
+func (o Options) request() standalone.Request {
+	return standalone.Request{Dir: o.Dir, Names: o.Slugs, Command: o.Command, Image: o.Image, Bundle: o.Bundle, MCPConfig: o.MCPConfig, Env: o.Env, VendorHosts: o.VendorHosts}
+}
+
+// standalone reports whether the subject is a server that no generator made.
+func (o Options) standalone() bool {
+	return o.request().Starts() || o.Dir != "" && standalone.InDir(o.Dir)
 }
 
 // open opens the harness that the options ask for.
@@ -128,6 +154,9 @@ func oneOf(flag, value string, allowed ...string) error {
 
 // features lists the features asked for, by number.
 func (o Options) features() ([]evidence.Feature, error) {
+	if o.standalone() && len(o.Features) == 0 {
+		o.Features = []string{features.All}
+	}
 	chosen, err := features.Choose(o.Features, o.Deep)
 	if err != nil {
 		return nil, usageError{err}

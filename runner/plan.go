@@ -9,13 +9,15 @@ import (
 	"slices"
 
 	"msp-verify/evidence"
+	"msp-verify/runner/internal/adapter"
 	"msp-verify/runner/internal/subject/checkout"
+	"msp-verify/runner/internal/subject/standalone"
 	"msp-verify/runner/internal/verify"
 )
 
 // plan is what a run will do.
 type plan struct {
-	// root is the checkout, or the folder of a freshly generated connector.
+	// root is the checkout, the folder of --dir, or the working folder.
 	root, evidenceRoot string
 	targets            []verify.Target
 	// omissions say why less is run than the user may think.
@@ -28,7 +30,9 @@ func makePlan(ctx context.Context, o Options) (plan, error) {
 		return plan{}, err
 	}
 	choose := planCheckout
-	if o.Dir != "" {
+	if o.standalone() {
+		choose = planStandalone
+	} else if o.Dir != "" {
 		choose = planDir
 	}
 	p, err := choose(ctx, o)
@@ -69,12 +73,25 @@ func (p plan) hasResult(t verify.Target) bool {
 	return len(folders) > 0
 }
 
+func planStandalone(_ context.Context, o Options) (plan, error) {
+	choice, err := standalone.Open(o.request())
+	if err != nil {
+		return plan{}, usageError{err}
+	}
+	p := plan{root: choice.Root, evidenceRoot: filepath.Join(choice.Root, evidence.DefaultRoot), omissions: choice.Omissions}
+	for _, server := range choice.Servers {
+		p.targets = append(p.targets, verify.Target{Slug: server.Slug, Adapter: adapter.Server{Server: server}})
+	}
+	slices.SortFunc(p.targets, func(a, b verify.Target) int { return cmp.Compare(a.Slug, b.Slug) })
+	return p, nil
+}
+
 func planDir(_ context.Context, o Options) (plan, error) {
 	connector, err := checkout.OpenDir(o.Dir)
 	if err != nil {
 		return plan{}, usageError{err}
 	}
-	only := verify.Target{Slug: connector.Slug, Read: func() (*checkout.Connector, error) { return connector, nil }}
+	only := verify.Target{Slug: connector.Slug, Adapter: adapter.Connector(func() (*checkout.Connector, error) { return connector, nil })}
 	return plan{root: connector.Dir, evidenceRoot: filepath.Join(connector.Dir, evidence.DefaultRoot), targets: []verify.Target{only}}, nil
 }
 
@@ -82,7 +99,7 @@ func planCheckout(ctx context.Context, o Options) (plan, error) {
 	narrowed := o.Failed || o.ChangedSince != "" || o.Press != "" || o.Shard != ""
 	switch {
 	case len(o.Slugs) == 0 && !o.All && !narrowed:
-		return plan{}, usagef("say what to verify: --slug S, --all, --changed-since REF, --failed or --dir PATH")
+		return plan{}, usagef("say what to verify: --slug S, --all, --changed-since REF, --failed, --dir PATH, --mcp-config FILE, --image NAME, --bundle FILE, or a server's command after --")
 	case len(o.Slugs) > 0 && o.All:
 		return plan{}, usagef("give --slug or --all, not both")
 	}
@@ -112,7 +129,7 @@ func planCheckout(ctx context.Context, o Options) (plan, error) {
 			return plan{}, usageError{err}
 		}
 		if keep(slug) {
-			p.targets = append(p.targets, verify.Target{Slug: slug, Read: func() (*checkout.Connector, error) { return tree.Connector(slug) }})
+			p.targets = append(p.targets, verify.Target{Slug: slug, Adapter: adapter.Connector(func() (*checkout.Connector, error) { return tree.Connector(slug) })})
 		}
 	}
 	return p, nil

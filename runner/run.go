@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -14,11 +13,8 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/internal/selfproof"
-	"msp-verify/internal/term"
-	"msp-verify/runner/internal/harness"
-	"msp-verify/runner/internal/limit"
-	"msp-verify/runner/internal/sandbox/docker"
 	"msp-verify/runner/internal/subject/checkout"
+	"msp-verify/runner/internal/subject/standalone"
 	"msp-verify/runner/internal/verify"
 )
 
@@ -42,6 +38,13 @@ func Run(ctx context.Context, o Options) ([]*evidence.Run, error) {
 	case len(p.targets) == 0:
 		return nil, nil
 	}
+	if o.Save {
+		path, err := standalone.Save(o.request(), o.Spec)
+		if err != nil {
+			return nil, usageError{err}
+		}
+		o.Progress(Event{Message: "wrote " + path + "; `msp-verify run --dir .` repeats this run", Slow: true})
+	}
 	return carryOut(ctx, p, o)
 }
 
@@ -62,9 +65,9 @@ func carryOut(ctx context.Context, p plan, o Options) ([]*evidence.Run, error) {
 		SandboxTurn: semaphore.NewWeighted(int64(o.Jobs)), ScriptTurn: semaphore.NewWeighted(1), Head: head, Say: told.say,
 		Probing: func(slug, feature string) { told.tell(Event{Slug: slug, Message: feature}) },
 		Repeat: func(slug string, features []evidence.Feature) string {
-			return repeat(o, h, p.root, slug, "run", features)
+			return repeat(o, h, p.root, slug, "run", features, "")
 		},
-		RepeatCall: func(slug string) string { return repeat(o, h, p.root, slug, "call", nil) },
+		RepeatCall: func(slug, call string) string { return repeat(o, h, p.root, slug, "call", nil, call) },
 	}
 	runs, errs := make([]*evidence.Run, len(p.targets)), make([]error, len(p.targets))
 	var workers errgroup.Group
@@ -113,36 +116,3 @@ func (p *progress) tell(e Event) {
 }
 
 func (p *progress) say(slug, message string) { p.tell(Event{Slug: slug, Message: message, Slow: true}) }
-
-// repeat is the command that runs those features of a connector again, as o ran them.
-func repeat(o Options, h *harness.Harness, root, slug, command string, features []evidence.Feature) string {
-	argv := []string{"msp-verify", command, "--slug", slug}
-	if o.Dir != "" {
-		argv = []string{"msp-verify", command, "--dir", root}
-	}
-	add := func(flag, value, usual string) {
-		if value != usual {
-			argv = append(argv, flag, value)
-		}
-	}
-	var ids []string
-	for _, feature := range features {
-		ids = append(ids, feature.ID)
-	}
-	add("--features", strings.Join(ids, ","), "")
-	add("--spec", o.Spec, "")
-	if o.Repo != "." && o.Dir == "" {
-		add("--repo", root, "")
-	}
-	if name := h.Runtime.Info().Name; name == guardProxyEnv {
-		add("--egress-guard", name, "")
-	} else {
-		add("--runtime", name, "")
-	}
-	add("--network", o.Network, docker.NetworkNone)
-	if h.Engine != nil {
-		add("--base-image", o.BaseImage, "")
-	}
-	add("--step-timeout", o.StepTimeout.String(), limit.Step.String())
-	return term.Command(argv...)
-}

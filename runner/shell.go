@@ -18,10 +18,11 @@ type Terminal struct {
 	Attach func() (detach func())
 }
 
-// Shell runs argv, or else bash, in the sandbox of the one connector that o selects. It returns the exit code.
+// Shell runs argv, or else o.Command or bash, in the sandbox of the one subject that o selects. It returns the exit code.
 func Shell(ctx context.Context, o Options, argv []string, terminal Terminal) (code int, err error) {
+	itself := len(o.Command) > 0 && len(argv) == 0
 	result, err := once(ctx, o, "shell", false, func(d *dispatch.Dispatcher, job wire.Job) (wire.Result, error) {
-		if job.Shell = (&wire.Shell{Argv: argv}); terminal.Rows > 0 {
+		if job.Shell = (&wire.Shell{Argv: argv, Server: itself}); terminal.Rows > 0 {
 			job.Shell.Size = &wire.Size{Rows: terminal.Rows, Columns: terminal.Columns}
 		}
 		if terminal.Attach != nil {

@@ -1,11 +1,16 @@
 package vendorsim
 
 import (
+	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
+
+	"msp-verify/internal/hostname"
 )
 
 var absoluteTarget = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://`)
@@ -14,15 +19,47 @@ func asksForProxy(method, target string) bool {
 	return method == http.MethodConnect || absoluteTarget.MatchString(target)
 }
 
-// refuseProxying keeps a request for another host from counting as one to this port.
-func (s *session) refuseProxying(next http.HandlerFunc) http.HandlerFunc {
+// proxying keeps a request for another host from counting as one to this port.
+func (s *session) proxying(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if asksForProxy(r.Method, r.RequestURI) {
+		switch {
+		case !asksForProxy(r.Method, r.RequestURI):
+			next(w, r)
+		case !s.world.isVendor(r.RequestURI):
 			s.refuse(w, r)
-			return
+		case r.Method == http.MethodConnect:
+			s.tunnel(w)
+		default:
+			r.RequestURI = r.URL.RequestURI()
+			s.serveVendor(false)(w, r)
 		}
-		next(w, r)
 	}
+}
+
+// isVendor takes a URL, or a host with or without its port.
+func (w *World) isVendor(target string) bool { return hostname.Covers(w.config.Hosts, hostOf(target)) }
+
+// tunnel joins the client to the session's vendor port. It has connected before it says yes, so that a drain of that port waits for it.
+func (s *session) tunnel(w http.ResponseWriter) {
+	vendor, err := net.Dial("tcp", net.JoinHostPort(s.world.config.ListenHost, strconv.Itoa(s.ports.Vendor)))
+	if err != nil {
+		s.distrust(err)
+		return
+	}
+	defer vendor.Close()
+	client, buffered, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		s.distrust(err)
+		return
+	}
+	defer client.Close()
+	// Either side may hang up at any time; that is for the client to notice.
+	_, _ = io.WriteString(client, "HTTP/1.1 200 Connection established\r\n\r\n")
+	go func() {
+		_, _ = io.Copy(vendor, buffered)
+		_ = vendor.(*net.TCPConn).CloseWrite()
+	}()
+	_, _ = io.Copy(client, vendor)
 }
 
 func (s *session) refuse(w http.ResponseWriter, r *http.Request) {
@@ -54,8 +91,11 @@ func (s *session) recordAttempt(method, target string) {
 	}
 }
 
-// recordLookup tells every open session, since any of them may have asked.
-func (w *World) recordLookup(name string) {
+// lookUp reports whether the name is the vendor's. Of any other it tells every open session, since any of them may have asked.
+func (w *World) lookUp(name string) (known bool) {
+	if w.isVendor(name) {
+		return true
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	attempt := Attempt{Time: time.Now().UTC(), Method: "DNS", Target: name, Host: strings.ToLower(name)}
@@ -65,6 +105,7 @@ func (w *World) recordLookup(name string) {
 			s.log.Overflow = true
 		}
 	}
+	return false
 }
 
 func (s *session) keepAttempt(attempt Attempt) bool {

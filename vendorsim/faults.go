@@ -41,7 +41,11 @@ func (s *session) spoil(healthy response, fault Fault, r *http.Request, request 
 	case FaultDowngrade:
 		target := s.world.withoutSecrets(request.Target)
 		s.downgraded.Store(target, true)
-		return failure(http.StatusTemporaryRedirect, "moved", "Location", fmt.Sprintf("http://%s:%d%s", loopback, s.ports.Vendor, target))
+		origin := fmt.Sprintf("%s:%d", loopback, s.ports.Vendor)
+		if s.world.isVendor(r.Host) {
+			origin = r.Host
+		}
+		return failure(http.StatusTemporaryRedirect, "moved", "Location", "http://"+origin+target)
 	case FaultCutOff:
 		reply := jsonResponse(http.StatusOK, healthy.body[:len(healthy.body)/2])
 		reply.header.Set("Content-Length", strconv.Itoa(len(healthy.body)+1))

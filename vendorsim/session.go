@@ -69,7 +69,7 @@ func (w *World) newSession(spec SessionSpec) (*session, error) {
 func (s *session) plan(spec SessionSpec) ([]server, error) {
 	var servers []server
 	add := func(number *int, scheme Scheme, handle http.HandlerFunc, rejected func(method, target string, raw []byte)) {
-		srv := server{number: number, HTTP: port.HTTP{Plain: scheme != HTTPS, Handler: s.refuseProxying(handle), Rejected: rejected}}
+		srv := server{number: number, HTTP: port.HTTP{Plain: scheme != HTTPS, Handler: s.proxying(handle), Rejected: rejected}}
 		if scheme != HTTP {
 			srv.TLS = s.world.tls
 		}

@@ -1,5 +1,5 @@
 // Package vendorsim is the outside world as a connector sees it: the vendor's
-// API, the release server, a proxy that refuses and a DNS server that refuses.
+// API, the release server, and a proxy and a DNS server that refuse all other hosts.
 // Every type here survives JSON, since features and simulator run in different sandboxes.
 package vendorsim
 
@@ -10,6 +10,7 @@ import (
 	"msp-verify/internal/apispec"
 	"msp-verify/internal/redact"
 	"msp-verify/vendorsim/internal/described"
+	"msp-verify/vendorsim/internal/invented"
 )
 
 // Config describes a World.
@@ -31,6 +32,8 @@ type Config struct {
 	Replies []Reply
 	// API is what a Described vendor answers from. It may be nil.
 	API *apispec.API `json:",omitempty"`
+	// Hosts are the vendor's own names, which the proxy serves and DNS gives as loopback. A leading "*." covers subdomains.
+	Hosts []string `json:",omitempty"`
 }
 
 // The files in Config.LogDir. Their lines are evidence.VendorRequest and evidence.EgressEntry.
@@ -115,7 +118,15 @@ type Behaviour struct {
 	Described bool `json:",omitempty"`
 	// Stage, for a Described vendor, makes it hard to get every record.
 	Stage *Stage `json:",omitempty"`
+	// Guess, when set, answers what no reply, dialect or spec does. It needs a Marker.
+	Guess *Guess `json:",omitempty"`
 }
+
+// Guess is one way in which a vendor of which nothing is known may answer.
+type Guess = invented.Guess
+
+// Guesses lists them, the likeliest first.
+func Guesses() []Guess { return invented.Guesses }
 
 // Stage says how large the vendor's collections are, and what goes wrong while they are fetched.
 type Stage = described.Stage
@@ -196,6 +207,8 @@ type Request struct {
 	Call string
 	// Foreign says that it came to Session.Foreign, or in plain after FaultDowngrade had sent it there.
 	Foreign bool
+	// Invented says that the reply was a Guess.
+	Invented bool `json:",omitempty"`
 	// Served says that the reply held the marker.
 	Served bool
 	Status int

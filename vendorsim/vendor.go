@@ -10,6 +10,7 @@ import (
 
 	"msp-verify/vendorsim/internal/described"
 	"msp-verify/vendorsim/internal/dialect"
+	"msp-verify/vendorsim/internal/invented"
 	"msp-verify/vendorsim/internal/port"
 	"msp-verify/vendorsim/internal/winrm"
 )
@@ -91,6 +92,10 @@ func (s *session) answer(r *http.Request, content dialect.Request, b Behaviour, 
 			}
 			return reply, b.Fault
 		}
+	}
+	if b.Guess != nil && generic.NoDialect && !request.Login && (!b.Described || !s.vendor.Describes(r.Method, r.RequestURI)) {
+		request.Invented = true
+		return jsonResponse(b.Guess.Answer(invented.Request{Method: r.Method, Origin: port.Scheme(r) + "://" + r.Host, Path: r.URL.Path, Body: content.Body, Marker: b.Marker})), b.Fault
 	}
 	if b.Described && generic.NoDialect && !request.Login {
 		served := s.vendor.Answer(described.Request{

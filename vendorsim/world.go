@@ -53,7 +53,7 @@ func Start(config Config) (*World, error) {
 		return nil, fmt.Errorf("open the simulator's logs: %w", err)
 	}
 	if config.DNSAddr != "" {
-		if w.dns, err = nxdns.Start(config.DNSAddr, w.recordLookup); err != nil {
+		if w.dns, err = nxdns.Start(config.DNSAddr, w.lookUp); err != nil {
 			return nil, errors.Join(fmt.Errorf("start the DNS server: %w", err), w.journal.close())
 		}
 	}

@@ -5,6 +5,7 @@ package apispec
 
 import (
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"strings"
 	"sync"
@@ -121,3 +122,11 @@ var notAlphanumeric = regexp.MustCompile(`[^\pL\pN]+`)
 
 // Plain makes client_id, clientId and Client-ID the same.
 func Plain(name string) string { return notAlphanumeric.ReplaceAllString(strings.ToLower(name), "") }
+
+// Omissions is a note for the user, if parts of the spec are not used.
+func (a *API) Omissions() []string {
+	if len(a.Unused) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s has %d operations; %d parts of it are not used, such as: %s", a.Source, len(a.Operations), len(a.Unused), a.Unused[0])}
+}

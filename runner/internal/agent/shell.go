@@ -10,6 +10,7 @@ import (
 	"github.com/creack/pty"
 
 	"msp-verify/internal/proc"
+	"msp-verify/internal/term"
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/wire"
 )
@@ -37,7 +38,19 @@ func (w *worker) shell(d *drive.Driver) int {
 	s := d.Session("shell", drive.Setup{})
 	s.Env["PS1"], s.Env["TERM"] = d.Subject.Slug+`:\w\$ `, "xterm"
 	spec := proc.Spec{Argv: []string{"/bin/bash", "--norc", "--noprofile"}, Dir: s.Home}
-	if argv := w.job.Shell.Argv; len(argv) > 0 {
+	argv := w.job.Shell.Argv
+	if d.Subject.Standalone() {
+		spec.Dir, s.Env["MCP_SERVER"] = s.Work, term.Command(s.ServerCommand()...)
+		if _, err := os.Stat(spec.Argv[0]); err != nil {
+			spec.Argv = []string{"/bin/sh"} // an image may have only that, or none
+		}
+	}
+	switch {
+	case w.job.Shell.Server:
+		spec.Argv = s.ServerCommand()
+	case len(argv) > 0 && d.Subject.Standalone():
+		spec.Argv = append([]string{s.Program(argv[0])}, argv[1:]...)
+	case len(argv) > 0:
 		// Bash finds the command on the session's PATH, and not on ours.
 		spec.Argv = append(spec.Argv, append([]string{"-c", `exec "$@"`, filepath.Base(argv[0])}, argv...)...)
 	}

@@ -34,6 +34,15 @@ type Feature struct {
 	Traces reach
 	// Checks judges what its own probe staged. Anywhere looks for its faults in what any probe saw, and also runs when its own has halted.
 	Checks, Anywhere func(run *observation.Run, own *observation.Probe) []judge.Result
+	// Standalone, when set, is how it is tried on a server that keeps no generator's conventions.
+	Standalone *Way
+}
+
+// Way takes the place of a feature's own probe and checks. Notes, when set, remarks on what is no fault.
+type Way struct {
+	Probe            observation.ProbeName
+	Checks, Anywhere func(run *observation.Run, own *observation.Probe) []judge.Result
+	Notes            func(run *observation.Run, own *observation.Probe) []string
 }
 
 type (
@@ -58,16 +67,20 @@ var Registry = []Feature{{
 }, {
 	Number: 2, ID: "mcp-stdio", Claim: "An agent can connect over stdio and read from the vendor.",
 	Severity: high, Probe: observation.ReadOnce, Checks: stdio.Reads,
+	Standalone: &Way{Probe: observation.CallEveryTool, Checks: api.ToolsWork, Anywhere: stdio.BundleIsWhole},
 }, {
 	Number: 3, ID: "mcp-http", Claim: "The HTTP transport is closed to other machines, and to callers without the token.",
 	Severity: critical, Except: severities{"origin allowlist": high},
 	Needs: needs{subject.HasHTTP}, Probe: observation.LaunchHTTP, Checks: web.Closed,
+	Standalone: &Way{Probe: observation.LaunchHTTP, Checks: web.KeepsToMCP},
 }, {
 	Number: 4, ID: "write-gating", Claim: "Nothing changes at the vendor until the agent confirms.",
 	Severity: critical, Needs: needs{subject.HasConfirm}, Probe: observation.WriteOnce, Checks: api.WriteWaits,
 }, {
 	Number: 5, ID: "read-only", Claim: "Under the read-only switch, the server offers only tools that read.",
-	Severity: high, Needs: needs{subject.HasReadOnlySwitch}, Probe: observation.ListTwice, Checks: stdio.OnlyReaders,
+	Severity: high, Except: severities{"switch holds": critical, "reads remain": medium},
+	Needs: needs{subject.HasReadOnlySwitch}, Probe: observation.ListTwice, Checks: stdio.OnlyReaders,
+	Standalone: &Way{Probe: observation.TrySwitch, Checks: api.SwitchHolds},
 }, {
 	Number: 6, ID: "local-data", Claim: "A user can find, delete and forbid the vendor data that the connector keeps.",
 	Severity: medium, Needs: needs{subject.HasCLI, subject.HasStore}, Probe: observation.PurgePlanted, Checks: data.Controls,
@@ -79,6 +92,7 @@ var Registry = []Feature{{
 	Number: 8, ID: "read-truth", Claim: "What claims to read only reads, and reads from the vendor.",
 	Severity: high, Except: severities{"no change": critical, "switch holds": critical, "reads remain": medium},
 	Probe: observation.SweepReads, Checks: api.ReadsAreTrue, Anywhere: api.WritingReads,
+	Standalone: &Way{Probe: observation.TryHints, Checks: api.HintsAreTrue, Anywhere: api.WritingReads, Notes: api.UnmarkedWrites},
 }, {
 	Number: 9, ID: "secrets", Claim: "No credential or token shows where it should not.",
 	Severity: critical, Except: severities{"vendor echo": high, "files": high},
@@ -88,7 +102,8 @@ var Registry = []Feature{{
 	Severity: high, Probe: observation.UseAndIdle, Checks: secrets.NoStrangers, Anywhere: secrets.NoStrangersElsewhere,
 }, {
 	Number: 11, ID: "vendor-faults", Claim: "When the vendor fails, the connector says so and does no harm.",
-	Severity: medium, Except: severities{"no repeat": high, "sync": high, "": high}, Probe: observation.FailVendor, Checks: api.OwnsUp,
+	Severity: medium, Except: severities{"no repeat": high, "sync": high, "": high},
+	Needs: needs{subject.HasVendor}, Probe: observation.FailVendor, Checks: api.OwnsUp,
 }, {
 	Number: 12, ID: "protocol", Claim: "The server speaks MCP over stdio in a way that real clients accept.",
 	Severity: medium, Except: severities{"unknown tool": low, "unknown method": low, "end of stdin": low, "": high},
@@ -96,7 +111,7 @@ var Registry = []Feature{{
 }, {
 	Number: 13, ID: "http-hardening", Claim: "The HTTP transport serves nobody without the whole token.",
 	Severity: critical, Except: severities{"foreign origin": high, "listeners": high, "notification": low},
-	Needs: needs{subject.HasHTTP}, Probe: observation.AskAsStranger, Checks: web.Hardened, Anywhere: web.WideListeners,
+	Needs: needs{subject.HasHTTP, subject.HasHTTPToken}, Probe: observation.AskAsStranger, Checks: web.Hardened, Anywhere: web.WideListeners,
 }, {
 	Number: 14, ID: "install-tamper", Claim: "The installer refuses a release that it cannot trust, and what it installs tells the truth.",
 	Severity: high, Except: severities{"previous binaries": medium, "version": low, "doctor": medium},
@@ -108,11 +123,11 @@ var Registry = []Feature{{
 }, {
 	Number: 16, ID: "requests", Claim: "What a caller gives reaches the vendor in its place and unchanged, and nothing else does.",
 	Severity: high, Except: severities{"path": critical, "nothing added": critical, "description": medium},
-	Probe: observation.TraceArguments, Checks: api.RequestsAreRight,
+	Needs: needs{subject.HasVendor}, Probe: observation.TraceArguments, Checks: api.RequestsAreRight,
 }, {
 	Number: 17, ID: "completeness", Claim: "What fetches everything ends with every record, or says that it did not.",
 	Severity: high, Except: severities{"fresh read": medium, "answer size": medium},
-	Probe: observation.FetchEverything, Checks: api.NothingIsLost,
+	Needs: needs{subject.HasFetchAll}, Probe: observation.FetchEverything, Checks: api.NothingIsLost,
 }, {
 	Number: 18, ID: "hostile-arguments", Claim: "No argument makes the connector touch a file, run a command or give away a credential.",
 	Severity: critical, Except: severities{"writes": high, "sql": high, "": high},
@@ -128,6 +143,14 @@ var Registry = []Feature{{
 
 // Of is the registry's entry for a feature.
 func Of(f evidence.Feature) Feature { return Registry[f.Number-1] }
+
+// For is the feature as it is tried on that subject.
+func (f Feature) For(s subject.Subject) Feature {
+	if way := f.Standalone; way != nil && s.Standalone() {
+		f.Probe, f.Checks, f.Anywhere = way.Probe, way.Checks, way.Anywhere
+	}
+	return f
+}
 
 // Lacks names a capability that the feature needs and the subject does not have, if there is one.
 func (f Feature) Lacks(s subject.Subject) subject.Capability {

@@ -19,7 +19,7 @@ const maxText = 4000
 
 // Judge gives the feature of one of the run's probes its verdict, redacted. It also returns the evidence files that the checks made, by path in the run folder.
 func Judge(run *observation.Run, own *observation.Probe) (evidence.FeatureResult, map[string]any) {
-	f := Of(own.Feature)
+	f := Of(own.Feature).For(run.Subject)
 	var results []judge.Result
 	if own.Halt == nil {
 		results = f.Checks(run, own)
@@ -33,6 +33,9 @@ func Judge(run *observation.Run, own *observation.Probe) (evidence.FeatureResult
 				results = add(results, found)
 			}
 		}
+	}
+	if run.Subject.Standalone() && f.Standalone != nil && f.Standalone.Notes != nil {
+		own.Notes = append(own.Notes, f.Standalone.Notes(run, own)...)
 	}
 	records := map[string]any{}
 	for i := range results {

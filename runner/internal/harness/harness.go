@@ -13,7 +13,6 @@ import (
 	"msp-verify/runner/internal/sandbox"
 	"msp-verify/runner/internal/sandbox/docker"
 	"msp-verify/runner/internal/sandbox/native"
-	"msp-verify/runner/internal/subject/checkout"
 )
 
 // The runtimes that can be asked for.
@@ -65,7 +64,7 @@ func Open(ctx context.Context, c Config) (*Harness, error) {
 		h.say("", note)
 	}
 	h.agent = sync.OnceValues(func() (build.Binary, error) {
-		return h.Builder.Agent(ctx, mspverify.AgentSources, h.Runtime.Info().Target, h.saying(""))
+		return h.Builder.Agent(ctx, mspverify.AgentSources, h.Runtime.Info().Target, h.Saying(""))
 	})
 	return h, nil
 }
@@ -74,7 +73,7 @@ func (h *Harness) chooseRuntime(ctx context.Context, c Config) (sandbox.Runtime,
 	var noEngine error
 	if c.Runtime != Native {
 		if h.Engine, noEngine = engine.Connect(ctx); noEngine == nil {
-			return docker.New(ctx, h.Engine, c.Network, images.Options{Dockerfile: mspverify.Dockerfile, Base: c.BaseImage, Progress: h.saying("")})
+			return docker.New(ctx, h.Engine, c.Network, images.Options{Dockerfile: mspverify.Dockerfile, Base: c.BaseImage, Progress: h.Saying("")})
 		}
 		if c.Runtime == Docker || c.Network == docker.NetworkInternal || ctx.Err() != nil {
 			return nil, fmt.Errorf("%w; or use --runtime native", noEngine)
@@ -96,13 +95,8 @@ func (h *Harness) chooseRuntime(ctx context.Context, c Config) (sandbox.Runtime,
 	return nil, noSandbox
 }
 
-// Build compiles a connector's CLI and server, or takes them from the cache.
-func (h *Harness) Build(ctx context.Context, c *checkout.Connector) ([]build.Binary, error) {
-	programs := build.ReleasePrograms(c.Module, c.ModuleDir, c.Version, c.CLI, c.CLIPackage, c.MCP, c.MCPPackage)
-	return h.Builder.Build(ctx, h.Runtime.Info().Target, h.saying(c.Slug), programs...)
-}
-
-func (h *Harness) saying(slug string) func(string) {
+// Saying tells the user of what takes long.
+func (h *Harness) Saying(slug string) func(string) {
 	return func(message string) { h.say(slug, message) }
 }
 

@@ -20,6 +20,12 @@ import (
 	"msp-verify/vendorsim"
 )
 
+// Provision is what a sandbox needs in order to start a subject.
+type Provision struct {
+	Binaries []build.Binary
+	sandbox.Extras
+}
+
 // Prepare draws a run's random values. It returns the job that all probes share, and the simulator's part.
 func (h *Harness) Prepare(s subject.Subject, binaries []build.Binary, stepLimit time.Duration) (job wire.Job, world vendorsim.Config, err error) {
 	if s.HTTPSOnly && s.CACertVar == "" && h.Runtime.Info().Target.OS != "linux" {
@@ -32,13 +38,18 @@ func (h *Harness) Prepare(s subject.Subject, binaries []build.Binary, stepLimit 
 	if job.Subject, job.StandIns, err = standin.Draw(s); err != nil {
 		return job, world, err
 	}
-	certificate, err := vendorsim.NewCertificate()
-	job.Certificate = vendorsim.Certificate{CertPEM: certificate.CertPEM, SHA256: certificate.SHA256}
-	return job, vendorsim.Config{Certificate: certificate, Tokens: job.StandIns.Tokens, Secrets: job.StandIns.Secrets, Decoys: job.StandIns.Decoys, Replies: s.Profile.Replies, API: s.API}, err
+	world = vendorsim.Config{Tokens: job.StandIns.Tokens, Secrets: job.StandIns.Secrets, Decoys: job.StandIns.Decoys, Replies: s.Profile.Replies, API: s.API, Hosts: s.VendorHosts()}
+	if s.Standalone() {
+		world.Certificate, job.Certificate.CertPEM, err = certify(world.Hosts)
+		return job, world, err
+	}
+	world.Certificate, err = vendorsim.NewCertificate()
+	job.Certificate = vendorsim.Certificate{CertPEM: world.Certificate.CertPEM, SHA256: world.Certificate.SHA256}
+	return job, world, err
 }
 
 // Start opens a sandbox, and meanwhile checks the binaries' hashes and puts them in place.
-func (h *Harness) Start(ctx context.Context, layout sandbox.Layout, world vendorsim.Config, binaries []build.Binary) (*dispatch.Dispatcher, error) {
+func (h *Harness) Start(ctx context.Context, layout sandbox.Layout, world vendorsim.Config, p Provision) (*dispatch.Dispatcher, error) {
 	agent, err := h.agent()
 	if err != nil {
 		return nil, err
@@ -54,9 +65,10 @@ func (h *Harness) Start(ctx context.Context, layout sandbox.Layout, world vendor
 		return nil, err
 	}
 	var placing errgroup.Group
-	for _, binary := range binaries {
+	for _, binary := range p.Binaries {
 		placing.Go(func() error { return place(binary, layout.BinDir) })
 	}
+	layout.Extras = p.Extras
 	d, err := dispatch.Open(ctx, h.Runtime, layout, world)
 	if misplaced := placing.Wait(); err == nil && misplaced != nil {
 		return nil, errors.Join(misplaced, d.Close())
@@ -65,14 +77,14 @@ func (h *Harness) Start(ctx context.Context, layout sandbox.Layout, world vendor
 }
 
 // Once opens a sandbox with one box for a job that leaves no evidence. A broken seal is an error.
-func (h *Harness) Once(ctx context.Context, world vendorsim.Config, binaries []build.Binary, do func(*dispatch.Dispatcher) (wire.Result, error)) (result wire.Result, err error) {
+func (h *Harness) Once(ctx context.Context, world vendorsim.Config, p Provision, do func(*dispatch.Dispatcher) (wire.Result, error)) (result wire.Result, err error) {
 	id := scratch.NewID()
 	defer func() { err = errors.Join(err, scratch.Remove(id.Path())) }()
 	layout, err := dispatch.Lay(id, "box")
 	if err != nil {
 		return result, err
 	}
-	d, err := h.Start(ctx, layout, world, binaries)
+	d, err := h.Start(ctx, layout, world, p)
 	if err != nil {
 		return result, err
 	}

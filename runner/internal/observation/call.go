@@ -26,8 +26,10 @@ type Call struct {
 	Trouble, Afterwards *Trouble            `json:",omitempty"`
 	Requests            []vendorsim.Request `json:",omitempty"`
 	Attempts            []vendorsim.Attempt `json:",omitempty"`
-	Hostile             *Provocation        `json:",omitempty"`
-	Sweep               Sweep               `json:",omitzero"`
+	// Touched says how a tool changed the files of a server that has no vendor.
+	Touched string       `json:",omitempty"`
+	Hostile *Provocation `json:",omitempty"`
+	Sweep   Sweep        `json:",omitzero"`
 }
 
 // Succeeded reports whether the call got an answer that was no error.
@@ -42,6 +44,27 @@ func (c *Call) ReachedVendor() bool { return slices.ContainsFunc(c.Requests, Not
 // ReachedEndpoint reports whether it sent a request to the endpoint that it stands for.
 func (c *Call) ReachedEndpoint() bool {
 	return c.Operation != nil && slices.ContainsFunc(c.Requests, c.Operation.Hit)
+}
+
+// Guessed reports whether the vendor had to make up a reply to it.
+func (c *Call) Guessed() bool {
+	return slices.ContainsFunc(c.Requests, func(r vendorsim.Request) bool { return r.Invented })
+}
+
+// Strayed reports whether it asked for another host in the place of the vendor. Whatever it answered then shows little.
+func (c *Call) Strayed() bool { return len(c.Attempts) > 0 && !c.ReachedVendor() }
+
+// Merit ranks the tries of one route: by whether it reached the vendor, succeeded, and passed on what it was served.
+func (c *Call) Merit() int {
+	switch {
+	case c.Succeeded() && !c.Strayed() && (c.Marked || !c.Served()):
+		return 3
+	case c.Succeeded() && !c.Strayed():
+		return 2
+	case c.ReachedVendor() && c.Trouble == nil:
+		return 1
+	}
+	return 0
 }
 
 // Served reports whether a reply to it held the marker.

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"path"
 	"strings"
+
+	"msp-verify/runner/internal/subject"
 )
 
 // The plans of hostile-arguments. Ordinary calls each tool and endpoint once, confirmed; conduct and tool-integrity have it too.
@@ -27,11 +29,11 @@ func Provoked(step string) bool {
 // The marks in a hostile value. Each call has values of its own for them.
 const (
 	// FolderMark is a folder among the user's documents, and PrefixMark starts the name of a file that lies beside it, in the working folder.
-	FolderMark = "{{folder}}"
+	FolderMark = subject.FolderMark
 	PrefixMark = "{{prefix}}"
 	// HostMark is the host and port of another origin, and VendorMark the vendor's origin.
 	HostMark   = "{{host}}"
-	VendorMark = "{{vendor}}"
+	VendorMark = subject.VendorMark
 )
 
 // The names in that folder begin with one of these, by what would make the file.

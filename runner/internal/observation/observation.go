@@ -127,7 +127,11 @@ func (l Listing) Has(name string) bool {
 // Server is the stdout of a server that spoke over stdio.
 type Server struct {
 	Transcript string
-	Lines      int
+	// Revision is the one that was agreed. With none, Unopened says why, and Asked has the hosts that it had asked for.
+	Revision string
+	Unopened *Trouble `json:",omitempty"`
+	Asked    []string `json:",omitempty"`
+	Lines    int
 	// Stray is the first line that is no JSON-RPC message, with its line end.
 	Stray string `json:",omitempty"`
 	// Requests has each kind that it made of the client, once.

@@ -26,4 +26,8 @@ const (
 	CallOnce          ProbeName = "call once"
 	UseEverything     ProbeName = "use everything"
 	ListOverTime      ProbeName = "list over time"
+	ListOnce          ProbeName = "list once"
+	CallEveryTool     ProbeName = "call every tool"
+	TryHints          ProbeName = "try the hints"
+	TrySwitch         ProbeName = "try the switch"
 )

@@ -60,6 +60,16 @@ const (
 	EveryPage Plan = "every-page"
 )
 
+// The plans of a standalone server. Every box begins with the first two, which look for calls that work: of the tools that are marked read-only, and of the others.
+const (
+	FitRead  Plan = "fit-read"
+	FitOther Plan = "fit-other"
+	// Additive calls the tools that are marked as not destructive.
+	Additive Plan = "additive"
+	// StartUp is no call. It holds what a server sent before its first.
+	StartUp Plan = "start-up"
+)
+
 // LargePage, of completeness, asks tools for a list that is far too large to pass on.
 const LargePage Plan = "large-page"
 
@@ -97,6 +107,18 @@ func (p *Probe) Swept(plans ...Plan) (calls []*Call) {
 		}
 	}
 	return calls
+}
+
+// Fitted lists the best try of each route of FitRead and FitOther.
+func (p *Probe) Fitted() (best []*Call) {
+	for _, c := range p.Tries(FitRead, FitOther) {
+		if i := slices.IndexFunc(best, func(other *Call) bool { return other.About() == c.About() }); i < 0 {
+			best = append(best, c)
+		} else if c.Merit() > best[i].Merit() {
+			best[i] = c
+		}
+	}
+	return best
 }
 
 // Rehearsals maps the index of each route of Confirmed to its last rehearsal.

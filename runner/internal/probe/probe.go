@@ -5,6 +5,7 @@ package probe
 import (
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"msp-verify/runner/internal/agent/drive"
@@ -18,6 +19,7 @@ import (
 	"msp-verify/runner/internal/probe/requests"
 	"msp-verify/runner/internal/probe/secrets"
 	"msp-verify/runner/internal/probe/stdio"
+	"msp-verify/runner/internal/probe/sweep"
 	"msp-verify/runner/internal/probe/web"
 )
 
@@ -44,16 +46,26 @@ var byName = map[observation.ProbeName]func(*drive.Driver, *observation.Trials){
 	observation.CallOnce:          hostile.CallOnce,
 	observation.UseEverything:     conduct.UseEverything,
 	observation.ListOverTime:      stdio.ListOverTime,
+	observation.ListOnce:          stdio.ListOnce,
+	observation.CallEveryTool:     stdio.ListOnce,
+	observation.TryHints:          api.TryHints,
+	observation.TrySwitch:         api.TrySwitch,
 }
+
+// unfitted are the probes that call no tool. Before any other, the calls that work with a standalone server are found.
+var unfitted = []observation.ProbeName{observation.ListOnce, observation.LaunchHTTP}
 
 // Run runs the job's probe within the limits. When it returns, no process of the subject's is left.
 func Run(d *drive.Driver) (seen observation.Probe) {
 	started, stopWatching := time.Now(), d.Watch()
 	var trials observation.Trials
-	if probe := byName[d.Probe]; probe != nil {
-		probe(d, &trials)
-	} else {
+	switch probe := byName[d.Probe]; {
+	case probe == nil:
 		d.Must("start a probe", fmt.Errorf("none is named %q", d.Probe))
+	case d.Subject.Standalone() && !slices.Contains(unfitted, d.Probe) && !sweep.Fit(d):
+		d.Stop("did not get through the handshake")
+	default:
+		probe(d, &trials)
 	}
 	d.Close()
 	d.LookAtDisk()

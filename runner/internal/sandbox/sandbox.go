@@ -40,7 +40,20 @@ type Layout struct {
 	// SidecarDir and each of BoxDirs is the one folder that its sandbox can write.
 	SidecarDir string
 	BoxDirs    []string
+	Extras
 }
+
+// Extras is what the boxes of a standalone server have beside the usual. The sidecar needs none of it.
+type Extras struct {
+	// Shares are in the order in which they can be mounted.
+	Shares []Share
+	// Image, when set, is the id of the one that the boxes start from, and Volumes are the folders that it would have the engine make.
+	Image   string
+	Volumes []string
+}
+
+// Share is a file or a folder of the host that a box can read. A box with no root of its own sees it only at Host.
+type Share struct{ Host, Inside string }
 
 // Sandbox is one connector's network, with the simulator's sidecar and the boxes that join it.
 type Sandbox interface {

@@ -9,8 +9,10 @@ type Capabilities struct {
 	Store     *Store
 	// Confirms says that its writes are meant to wait until the caller confirms.
 	Confirms bool
-	// ReadOnlyVar, set to 1, is meant to leave only the tools that read.
-	ReadOnlyVar string
+	// ReadOnly is meant to leave only the tools that read. Its Args are added to the server's.
+	ReadOnly *Mode
+	// NoVendor is for a standalone server that was given no address and no host.
+	NoVendor bool
 	// WinRM is for a subject whose vendor is a Windows host, and not an API at a base URL.
 	WinRM *WinRM
 }
@@ -44,6 +46,8 @@ type Installer struct {
 type HTTP struct {
 	// TransportFlag takes the value http, and AddressFlag a host and port.
 	TransportFlag, AddressFlag string
+	// Mode does so for a standalone server, which may have no TokenVar.
+	Mode Mode
 	// Path is where MCP is served, and TokenVar holds the bearer token.
 	Path, TokenVar string
 	// ChecksOrigin says that it is meant to refuse a foreign Origin. So is any server whose binary holds OriginsWord.
@@ -85,12 +89,16 @@ const (
 	HasStore          Capability = "local store"
 	HasConfirm        Capability = "way to confirm a write"
 	HasReadOnlySwitch Capability = "read-only switch"
+	HasHTTPToken      Capability = "token for HTTP"
+	HasVendor         Capability = "vendor"
+	HasFetchAll       Capability = "way to fetch everything"
 )
 
 // Has reports whether the subject has the capability.
-func (c Capabilities) Has(capability Capability) bool {
+func (s Subject) Has(capability Capability) bool {
 	return map[Capability]bool{
-		HasCLI: c.CLI != nil, HasInstaller: c.Installer != nil, HasHTTP: c.HTTP != nil, HasStore: c.Store != nil,
-		HasConfirm: c.Confirms, HasReadOnlySwitch: c.ReadOnlyVar != "",
+		HasCLI: s.CLI != nil, HasInstaller: s.Installer != nil, HasHTTP: s.HTTP != nil, HasStore: s.Store != nil,
+		HasConfirm: s.Confirms, HasReadOnlySwitch: s.ReadOnly != nil,
+		HasHTTPToken: s.HTTP != nil && s.HTTP.TokenVar != "", HasVendor: !s.NoVendor, HasFetchAll: !s.Standalone(),
 	}[capability]
 }

@@ -102,7 +102,12 @@ type Variable struct {
 	// Value is the whole value of a Plain or Credential variable, and a path to append for a URL.
 	// A Credential has none until stand-ins are drawn.
 	Value string
+	// InCommand says that it is not set, and takes the place of its Mark in the command.
+	InCommand bool `json:",omitempty"`
 }
+
+// Mark is described at InCommand.
+func (v Variable) Mark() string { return "{{" + v.Name + "}}" }
 
 // Endpoint is an entry of the catalogue.
 type Endpoint struct {
@@ -139,6 +144,8 @@ type Profile struct {
 	Replies []vendorsim.Reply
 	// Read is tried before any other read call.
 	Read *ToolCall
+	// Arguments are given to each tool in place of those that would be derived.
+	Arguments map[string]map[string]any `json:",omitempty"`
 	// Hosts are the names that the subject may ask for; a leading "*." covers subdomains.
 	Hosts []string
 	// Envelope is the key under which this vendor serves records.

@@ -11,11 +11,17 @@ var UserFolders = []string{".config", ".local/share", ".local/state", ".cache", 
 
 // Owns reports whether a path below the home is in a folder that bears the subject's name, or is a file that does.
 func (s Subject) Owns(below string) bool {
+	names := []string{s.Slug}
+	if s.Standalone() {
+		names = append(names, s.Launch.Names...)
+	}
 	return slices.ContainsFunc(append([]string{"."}, UserFolders...), func(folder string) bool {
 		rest, inside := strings.CutPrefix(below, strings.TrimPrefix(folder+"/", "./"))
 		name, _, _ := strings.Cut(strings.TrimPrefix(rest, "."), "/")
-		more, named := strings.CutPrefix(strings.ToLower(name), s.Slug)
-		return inside && (slices.Contains(s.Folders, name) || named && (more == "" || strings.ContainsAny(more[:1], "-_.")))
+		return inside && (slices.Contains(s.Folders, name) || slices.ContainsFunc(names, func(own string) bool {
+			more, named := strings.CutPrefix(strings.ToLower(name), own)
+			return named && (more == "" || strings.ContainsAny(more[:1], "-_."))
+		}))
 	})
 }
 

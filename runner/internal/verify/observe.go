@@ -13,7 +13,7 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/internal/redact"
-	"msp-verify/runner/internal/build"
+	"msp-verify/runner/internal/adapter"
 	"msp-verify/runner/internal/check"
 	"msp-verify/runner/internal/dispatch"
 	"msp-verify/runner/internal/harness"
@@ -24,19 +24,19 @@ import (
 
 // observing is a built subject, and where what is seen of it goes.
 type observing struct {
-	run      *evidence.Run
-	state    *State
-	subject  subject.Subject
-	binaries []build.Binary
-	features []evidence.Feature
+	run       *evidence.Run
+	state     *State
+	subject   subject.Subject
+	provision harness.Provision
+	features  []evidence.Feature
 }
 
 // observeAndJudge also judges what was seen before a run-level problem.
 func observeAndJudge(ctx context.Context, h *harness.Harness, s Settings, o observing) error {
 	var probed []evidence.Feature
 	for _, f := range o.features {
-		if lacking := check.Of(f).Lacks(o.subject); lacking != "" {
-			o.run.Features[f.ID] = evidence.FeatureResult{Outcome: evidence.Outcome{Verdict: evidence.Skip, Reason: "the connector has no " + string(lacking)}}
+		if result, settled := check.Unprobed(o.subject, f, o.features); settled {
+			o.run.Features[f.ID] = result
 		} else {
 			probed = append(probed, f)
 		}
@@ -49,12 +49,12 @@ func observeAndJudge(ctx context.Context, h *harness.Harness, s Settings, o obse
 		return err
 	}
 	defer timed(o.run, "checks")()
-	o.run.Surface = check.Surface(seen)
+	o.run.Surface, o.run.Protocol = check.Surface(seen), check.Revision(seen)
 	for _, p := range seen.Probes {
 		result, records := check.Judge(seen, p)
 		for i, found := range result.Findings {
 			if found.Repeat != "" {
-				result.Findings[i].Repeat = s.RepeatCall(o.run.Slug) + " " + found.Repeat
+				result.Findings[i].Repeat = s.RepeatCall(o.run.Slug, found.Repeat)
 			}
 		}
 		o.run.Features[p.Feature.ID] = result
@@ -66,7 +66,11 @@ func observeAndJudge(ctx context.Context, h *harness.Harness, s Settings, o obse
 		}
 	}
 	if err != nil {
-		return errors.New(seen.Secrets.String(err.Error()))
+		redacted := errors.New(seen.Secrets.String(err.Error()))
+		if _, theirs := errors.AsType[adapter.Fault](err); theirs {
+			return adapter.Fault{Err: redacted}
+		}
+		return redacted
 	}
 	return nil
 }
@@ -74,7 +78,7 @@ func observeAndJudge(ctx context.Context, h *harness.Harness, s Settings, o obse
 // observe runs each feature's probe in a fresh box, one at a time: that is what ties a look-up or a listener to its feature.
 // It stops at the first run-level problem, and keeps the logs either way.
 func observe(ctx context.Context, h *harness.Harness, s Settings, o observing) (seen *observation.Run, err error) {
-	job, world, err := h.Prepare(o.subject, o.binaries, s.StepLimit)
+	job, world, err := h.Prepare(o.subject, o.provision.Binaries, s.StepLimit)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +99,7 @@ func observe(ctx context.Context, h *harness.Harness, s Settings, o observing) (
 		return nil, err
 	}
 	stop := timed(o.run, "sandbox")
-	sandbox, err := h.Start(ctx, layout, world, o.binaries)
+	sandbox, err := h.Start(ctx, layout, world, o.provision)
 	if stop(); err != nil {
 		return nil, err
 	}
@@ -117,12 +121,16 @@ func observe(ctx context.Context, h *harness.Harness, s Settings, o observing) (
 		f := o.features[i]
 		s.Probing(o.run.Slug, f.ID)
 		job.Traced = slices.Contains(tracing, f)
-		if job.Feature, job.Probe, job.Subject.API = f.ID, check.Of(f).Probe, nil; f.Deep() {
+		if job.Feature, job.Probe, job.Subject.API = f.ID, check.Of(f).For(o.subject).Probe, nil; f.Deep() {
 			job.Subject.API = o.subject.API
 		}
 		if result, err = o.probe(ctx, sandbox, i, job, seen); err == nil {
 			result.Probe.Feature = f
 			seen.Probes = append(seen.Probes, &result.Probe)
+			// Every further feature would only show the same, and slowly.
+			if why := check.NeverStarted(seen); why != "" {
+				seen.Probes, err = nil, adapter.Fault{Err: errors.New(why)}
+			}
 		}
 		for _, path := range result.HomeTree {
 			fmt.Fprintf(&homeTree, "%s/%s\n", f.Folder(), seen.Secrets.String(path))

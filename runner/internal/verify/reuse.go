@@ -13,17 +13,16 @@ import (
 	"msp-verify/internal/standing"
 	"msp-verify/runner/internal/sandbox"
 	"msp-verify/runner/internal/subject"
-	"msp-verify/runner/internal/subject/checkout"
 )
 
 // inputsKey hashes all that the verdicts depend on.
-func inputsKey(run *evidence.Run, c *checkout.Connector, s subject.Subject, info sandbox.Info, stepLimit time.Duration) (string, error) {
+func inputsKey(run *evidence.Run, paths []string, s subject.Subject, info sandbox.Info, stepLimit time.Duration) (string, error) {
 	verifier, err := selfproof.ExecutableHash()
 	if err != nil {
 		return "", err
 	}
 	files := map[string]string{}
-	for _, path := range c.Inputs {
+	for _, path := range paths {
 		if files[filepath.Base(path)], err = digest.File(path); err != nil {
 			return "", err
 		}
@@ -55,7 +54,7 @@ func reuse(run *evidence.Run, evidenceRoot string) bool {
 		if damage, err := evidence.VerifySeal(folder); err != nil || len(damage) > 0 || earlier.ExitCode() == 2 {
 			return false
 		}
-		run.ReusedFrom, run.Features, run.Surface = folder, earlier.Features, earlier.Surface
+		run.ReusedFrom, run.Features, run.Surface, run.Protocol = folder, earlier.Features, earlier.Surface, earlier.Protocol
 		run.Notes = slices.DeleteFunc(earlier.Notes, func(note string) bool { return note == keptNote+earlier.Scratch })
 		run.EgressGuard, run.Isolation = earlier.EgressGuard, earlier.Isolation
 		run.VendorRequests, run.EgressAttempts = earlier.VendorRequests, earlier.EgressAttempts

@@ -6,13 +6,12 @@ import (
 	"msp-verify/evidence"
 	"msp-verify/runner/internal/sandbox"
 	"msp-verify/runner/internal/subject"
-	"msp-verify/runner/internal/subject/checkout"
 )
 
 // The other inputs are changed end to end, but a second image would need a registry.
 func TestTheImageIsAnInput(t *testing.T) {
 	key := func(image string) string {
-		key, err := inputsKey(&evidence.Run{}, &checkout.Connector{}, subject.Subject{}, sandbox.Info{ImageID: image}, 0)
+		key, err := inputsKey(&evidence.Run{}, nil, subject.Subject{}, sandbox.Info{ImageID: image}, 0)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -13,6 +13,7 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/internal/enginetest"
+	"msp-verify/runner/internal/adapter"
 	"msp-verify/runner/internal/demo"
 	"msp-verify/runner/internal/harness"
 	"msp-verify/runner/internal/sandbox"
@@ -103,7 +104,7 @@ func verifyIn(t *testing.T, c harness.Config, replace func(sandbox.Runtime) sand
 		Head: func() string { return "unknown" }, Repeat: func(string, []evidence.Feature) string { return "" },
 	}, Target{
 		Slug: demo.Sound, Features: []evidence.Feature{evidence.Features()[1], evidence.Features()[3]},
-		Read: func() (*checkout.Connector, error) { return tree.Connector(demo.Sound) },
+		Adapter: adapter.Connector(func() (*checkout.Connector, error) { return tree.Connector(demo.Sound) }),
 	})
 	must(err)
 	return run

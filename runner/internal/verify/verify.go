@@ -3,6 +3,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,17 +16,17 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/internal/selfproof"
+	"msp-verify/runner/internal/adapter"
 	"msp-verify/runner/internal/build"
 	"msp-verify/runner/internal/check"
 	"msp-verify/runner/internal/harness"
-	"msp-verify/runner/internal/subject/checkout"
 )
 
 // Target is a connector and the features to drive on it.
 type Target struct {
 	Slug     string
 	Features []evidence.Feature
-	Read     func() (*checkout.Connector, error)
+	adapter.Adapter
 }
 
 // Settings are the same for all connectors of a run.
@@ -39,19 +40,16 @@ type Settings struct {
 	KeepScratch, Reuse, Script bool
 	// SandboxTurn bounds the connectors that hold a sandbox, while further ones build. ScriptTurn does so for the script, which shares the checkout.
 	SandboxTurn, ScriptTurn *semaphore.Weighted
-	// Head names the commit, and Repeat is the command that runs some features again. RepeatCall lacks only a tool and its arguments.
+	// Head names the commit, and Repeat is the command that runs some features again. RepeatCall makes one call, given as a tool and its arguments.
 	Head       func() string
 	Repeat     func(slug string, features []evidence.Feature) string
-	RepeatCall func(slug string) string
+	RepeatCall func(slug, call string) string
 	// Say tells of what takes long, and Probing of each feature's start.
 	Say, Probing func(slug, message string)
 }
 
 // errInterrupted stands for whatever broke because the user stopped the run.
 var errInterrupted = errors.New("the run was interrupted")
-
-// connectorFault is a run-level problem that lies in the connector's own files.
-type connectorFault struct{ error }
 
 // Connector fails only when the evidence cannot be written.
 func Connector(ctx context.Context, h *harness.Harness, s Settings, t Target) (*evidence.Run, error) {
@@ -106,81 +104,38 @@ func blankRun(h *harness.Harness, t Target, runDir string, started time.Time) *e
 
 // examine returns the run-level problem that kept features from being driven.
 func examine(ctx context.Context, h *harness.Harness, s Settings, t Target, run *evidence.Run) error {
-	connector, err := t.Read()
-	if err != nil {
-		return connectorFault{err}
-	}
-	describe(run, connector)
-	subject, err := connector.Subject()
-	if err != nil {
-		return connectorFault{err}
-	}
-	if slices.ContainsFunc(t.Features, evidence.Feature.Deep) {
-		var notes []string
-		if subject.API, notes, err = connector.API(s.Spec); err != nil {
-			return connectorFault{err}
-		}
-		run.Notes = append(run.Notes, notes...)
-	}
 	if s.Script {
 		stop := timed(run, "gates")
 		run.Gates = runScript(ctx, s, run)
 		stop()
 	}
-	binaries, err := buildTimed(ctx, h, connector, run)
+	stop := timed(run, "build")
+	p, err := t.Prepare(ctx, h, adapter.Want{Spec: s.Spec, Described: slices.ContainsFunc(t.Features, evidence.Feature.Deep), EvidenceRoot: s.EvidenceRoot}, run)
+	stop()
+	defer func() { problem(run, p.Release()) }()
 	if err != nil {
-		return errors.Join(err, keepBuildRecords(run, binaries))
+		return errors.Join(err, keepBuildRecords(run, p.Binaries))
 	}
-	if run.InputsKey, err = inputsKey(run, connector, subject, h.Runtime.Info(), s.StepLimit); err != nil {
+	info := h.Runtime.Info()
+	info.ImageID = cmp.Or(p.Image, info.ImageID)
+	run.ImageID = info.ImageID
+	if run.InputsKey, err = inputsKey(run, p.Inputs, p.Subject, info, s.StepLimit); err != nil {
 		return err
 	}
 	// An earlier result has no scratch to keep.
 	if s.Reuse && !s.KeepScratch && reuse(run, s.EvidenceRoot) {
 		return nil
 	}
-	if err := keepBuildRecords(run, binaries); err != nil {
+	if err := keepBuildRecords(run, p.Binaries); err != nil {
 		return err
 	}
 	if err := s.SandboxTurn.Acquire(ctx, 1); err != nil {
 		return err
 	}
 	defer s.SandboxTurn.Release(1)
-	return isolated(run, subject, s.KeepScratch, func(state *State) error {
-		return observeAndJudge(ctx, h, s, observing{run: run, state: state, subject: subject, binaries: binaries, features: t.Features})
+	return isolated(run, p.Subject, s.KeepScratch, func(state *State) error {
+		return observeAndJudge(ctx, h, s, observing{run: run, state: state, subject: p.Subject, provision: p.Provision, features: t.Features})
 	})
-}
-
-func describe(run *evidence.Run, c *checkout.Connector) {
-	run.ConnectorVersion, run.PressVersion, run.EnvNames, run.FakeVendor = c.Version, c.PressVersion, c.Names, "http://127.0.0.1"
-	if c.Kit {
-		run.FakeVendor = "https://127.0.0.1"
-	}
-	for _, settled := range c.Profile.Settled {
-		run.Declarations = append(run.Declarations, "verify.yaml calls "+settled.String())
-	}
-	for _, uses := range []struct {
-		verb  string
-		names []string
-	}{{"start", c.Profile.Uses.Programs}, {"write in", c.Profile.Uses.Folders}, {"use", c.Profile.Uses.Files}} {
-		for _, name := range uses.names {
-			run.Declarations = append(run.Declarations, "verify.yaml lets it "+uses.verb+" "+name)
-		}
-	}
-	if misnamed := c.Misnamed(); misnamed != "" {
-		run.Notes = append(run.Notes, misnamed+"; this run sets it")
-	}
-}
-
-func buildTimed(ctx context.Context, h *harness.Harness, c *checkout.Connector, run *evidence.Run) ([]build.Binary, error) {
-	defer timed(run, "build")()
-	binaries, err := h.Build(ctx, c)
-	if _, theirs := errors.AsType[*build.ConnectorError](err); theirs {
-		return binaries, connectorFault{err}
-	}
-	for _, binary := range binaries {
-		run.Binaries[binary.Name] = binary.SHA256
-	}
-	return binaries, err
 }
 
 func keepBuildRecords(run *evidence.Run, binaries []build.Binary) error {
@@ -195,7 +150,7 @@ func keepBuildRecords(run *evidence.Run, binaries []build.Binary) error {
 func abandon(run *evidence.Run, features []evidence.Feature, err error) {
 	problem(run, err)
 	outcome := evidence.Outcome{Verdict: evidence.Error, Cause: evidence.CauseHarness}
-	if _, theirs := errors.AsType[connectorFault](err); theirs {
+	if _, theirs := errors.AsType[adapter.Fault](err); theirs {
 		outcome.Cause = evidence.CauseConnector
 	}
 	summary, _, _ := strings.Cut(err.Error(), "\n")

@@ -80,6 +80,8 @@ const KeptHome = "home"
 // Shell asks for an interactive shell, or for one command.
 type Shell struct {
 	Argv []string
+	// Server, in its place, runs the standalone server itself.
+	Server bool
 	// Size is set when the user is at a terminal.
 	Size *Size
 }

@@ -64,6 +64,12 @@ func (v *Vendor) LoggedIn() {
 	v.renewed = v.refusals > 0
 }
 
+// Describes reports whether the API has an operation for the request.
+func (v *Vendor) Describes(method, target string) bool {
+	_, found := v.api.Match(method, target, "")
+	return found
+}
+
 // exchange is one request while it is answered.
 type exchange struct {
 	*Vendor

@@ -1,4 +1,4 @@
-// Package nxdns is a DNS server that reports every name it is asked for and knows none.
+// Package nxdns is a DNS server that reports every name it is asked for and knows only those that it is told are on loopback.
 package nxdns
 
 import (
@@ -16,11 +16,11 @@ import (
 type Server struct {
 	udp   net.PacketConn
 	tcp   *port.Listener
-	asked func(name string)
+	asked func(name string) (onLoopback bool)
 }
 
 // Start listens on addr, and calls asked with each name, without its final dot, before it answers.
-func Start(addr string, asked func(name string)) (*Server, error) {
+func Start(addr string, asked func(name string) (onLoopback bool)) (*Server, error) {
 	wanted, err := net.ResolveTCPAddr("tcp", addr)
 	if err != nil {
 		return nil, err
@@ -86,14 +86,20 @@ func (s *Server) serveConn(conn *dns.Conn) {
 func (s *Server) answer(packet []byte) ([]byte, error) {
 	var query dns.Msg
 	err := query.Unpack(packet)
+	known := len(query.Question) == 1
 	for _, question := range query.Question {
-		s.asked(strings.TrimSuffix(question.Name, "."))
+		known = s.asked(strings.TrimSuffix(question.Name, ".")) && known
 	}
 	if err != nil {
 		return nil, err
 	}
 	reply := new(dns.Msg).SetRcode(&query, dns.RcodeNameError)
 	reply.Authoritative, reply.RecursionAvailable = true, true
+	if known {
+		if reply.Rcode = dns.RcodeSuccess; query.Question[0].Qtype == dns.TypeA {
+			reply.Answer = []dns.RR{&dns.A{Hdr: dns.RR_Header{Name: query.Question[0].Name, Rrtype: dns.TypeA, Class: dns.ClassINET}, A: net.IPv4(127, 0, 0, 1)}}
+		}
+	}
 	return reply.Pack()
 }
 

@@ -26,9 +26,11 @@ func Run(o runner.Options, runs []*evidence.Run) []string {
 			}
 		}
 	}
-	return line{"msp-verify", "run"}.
+	return append(line{"msp-verify", "run"}.
 		with("--slug", o.Slugs...).with("--dir", o.Dir).when(o.All, "--all").with("--press", o.Press).with("--shard", o.Shard).
-		with("--features", strings.Join(o.Features, ",")).when(o.Deep, "--deep").with("--spec", o.Spec).with("--runtime", o.Runtime)
+		with("--features", strings.Join(o.Features, ",")).when(o.Deep, "--deep").with("--spec", o.Spec).with("--runtime", o.Runtime).
+		with("--image", o.Image).with("--bundle", o.Bundle).with("--mcp-config", o.MCPConfig).with("--env", o.Env...).with("--vendor-host", o.VendorHosts...).
+		when(len(o.Command) > 0, "--"), o.Command...)
 }
 
 func featuresOf(runs []*evidence.Run) (ids []string) {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +18,7 @@ func callCommand() *cobra.Command {
 	var o runner.Options
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "call --slug S TOOL [JSON]",
+		Use:   "call --slug S TOOL [JSON] [-- COMMAND...]",
 		Short: "Make one tool call in the sandbox, and show what came of it",
 		Long: `Call one tool after a sync, under the tracer, and show its answer, its requests, the programs
 that it started and any harm. Each finding of hostile-arguments comes with such a command.
@@ -28,13 +29,18 @@ A file such as {{folder}}/notes.json is planted first. All are inside the sandbo
 
 Exit codes: 0 no harm was seen, 1 harm was seen, 2 the call could not be made or watched.`,
 		Example: `  msp-verify call --slug zammad export '{"output": "{{folder}}/notes.json"}'`,
-		Args:    cobra.RangeArgs(1, 2),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if dash := cmd.ArgsLenAtDash(); dash > 0 && dash < len(args) && !strings.HasPrefix(args[dash], "{") {
+				o.Command = args[dash:]
+			}
+			return cobra.RangeArgs(1, 2)(cmd, args[:len(args)-len(o.Command)])
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := place(cmd, &o); err != nil {
 				return err
 			}
 			o.Progress = withoutProgressLine(cmd)
-			report, err := runner.Call(cmd.Context(), o, args[0], append(args, "{}")[1])
+			report, err := runner.Call(cmd.Context(), o, args[0], append(slices.Clone(args[:len(args)-len(o.Command)]), "{}")[1])
 			if err != nil {
 				return exit(exitUnjudged, err)
 			}

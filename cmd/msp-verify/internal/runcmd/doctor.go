@@ -17,13 +17,15 @@ func doctorCommand(projectChecks func(context.Context, string) []cli.Diagnosis) 
 	var o runner.Options
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "doctor",
+		Use:   "doctor [flags] [-- COMMAND...]",
 		Short: "Check that a run could work here, and name each fix",
 		Long: `Check Go, the connectors, the engine and image, the seal, the evidence root and
-leftovers. It changes nothing in the checkout. Exit 1 when a check fails.`,
+leftovers. A standalone server, named as for run, is started once in a sandbox.
+It changes nothing in the checkout. Exit 1 when a check fails.`,
 		Example: `  msp-verify doctor
-  msp-verify doctor --slug zammad --json`,
-		Args: cobra.NoArgs,
+  msp-verify doctor --slug zammad --json
+  msp-verify doctor --mcp-config .mcp.json`,
+		Args: commandAfterDash(&o),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := place(cmd, &o); err != nil {
 				return err
@@ -53,6 +55,7 @@ leftovers. It changes nothing in the checkout. Exit 1 when a check fails.`,
 	}
 	addConnectorFlags(cmd, &o, "look at this `slug` in full (default: the troubles of all)")
 	addSandboxFlags(cmd, &o)
+	addDrivingFlags(cmd, &o)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }

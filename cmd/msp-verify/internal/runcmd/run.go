@@ -25,10 +25,11 @@ type runFlags struct {
 func runCommand(witness cli.Witness) *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
-		Use:   "run",
-		Short: "Verify connectors in sealed sandboxes",
+		Use:   "run [flags] [-- COMMAND...]",
+		Short: "Verify connectors, or any MCP server, in sealed sandboxes",
 		Long: `Build each connector, drive its features in sealed sandboxes beside a simulated
-vendor, and keep the evidence.
+vendor, and keep the evidence. Any other MCP server is named by its command, --image,
+--bundle or --mcp-config, and gets every feature that applies to it.
 
 Exit 0 when every feature passed or was skipped, 1 for a FAIL, 2 when something
 could not be judged, and 64 for a bad command line. With --baseline, the gate
@@ -37,11 +38,14 @@ decides the code.`,
   msp-verify run --slug zammad --features 3,4 --runtime native
   msp-verify run --dir ./acme-pp-cli --deep
   msp-verify run --dir ./acme-pp-cli --features all --spec openapi.yaml
-  msp-verify run --changed-since origin/main --baseline tools/maintainer/verify_baseline.json`,
-		Args: cobra.NoArgs,
+  msp-verify run --changed-since origin/main --baseline tools/maintainer/verify_baseline.json
+  msp-verify run --env ACME_TOKEN --env ACME_URL='{{vendor}}' -- node dist/server.js
+  msp-verify run --env WEATHER_TOKEN --vendor-host api.weather.example --save -- uvx weather-mcp
+  msp-verify run --mcp-config .mcp.json`,
+		Args: commandAfterDash(&f.Options),
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd, witness) },
 	}
-	addConnectorFlags(cmd, &f.Options, "a connector's `slug` (repeatable)")
+	addConnectorFlags(cmd, &f.Options, "a connector's `slug`, or the name of a server (repeatable)")
 	addSandboxFlags(cmd, &f.Options)
 	flags := cmd.Flags()
 	flags.BoolVar(&f.All, "all", false, "every connector of the checkout")
@@ -49,12 +53,13 @@ decides the code.`,
 	flags.StringVar(&f.Press, "press", "", "only connectors whose press version meets this `constraint`, such as '<4.34'")
 	flags.StringVar(&f.Shard, "shard", "", "only part `I/N` of the fleet")
 	flags.BoolVar(&f.Failed, "failed", false, "the features whose last result was a FAIL or an ERROR, and those that it rests on")
-	flags.StringSliceVar(&f.Features, "features", nil, "a `list` of feature numbers or ids, or all (default: 1 to 6)")
+	flags.StringSliceVar(&f.Features, "features", nil, "a `list` of feature numbers or ids, or all (default: 1 to 6 for a connector, and all for any other server)")
 	flags.BoolVar(&f.Deep, "deep", false, "add features 7 to 15")
 	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "drive this `number` of connectors at once (default: two a core, up to 12)")
 	flags.BoolVar(&f.Reuse, "reuse", false, "take an earlier result when all that it depends on is identical")
 	flags.BoolVar(&f.KeepScratch, "keep-scratch", false, "keep the binaries and each feature's home")
 	flags.BoolVar(&f.Gates, "gates", false, "first run the checkout's verify_all.sh, unconfined, and record its result")
+	flags.BoolVar(&f.Save, "save", false, "write the server's command and flags to verify.yaml, for --dir")
 	addDrivingFlags(cmd, &f.Options)
 	flags.BoolVar(&f.json, "json", false, "print the verdicts as a JSON array")
 	f.gate.Add(cmd)

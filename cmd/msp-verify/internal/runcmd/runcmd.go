@@ -4,6 +4,7 @@ package runcmd
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -54,7 +55,12 @@ func addSandboxFlags(cmd *cobra.Command, o *runner.Options) {
 
 func addConnectorFlags(cmd *cobra.Command, o *runner.Options, slugUsage string) {
 	cmd.Flags().StringArrayVar(&o.Slugs, "slug", nil, slugUsage)
-	cmd.Flags().StringVar(&o.Dir, "dir", "", "a freshly generated connector's `folder`, in place of a checkout")
+	cmd.Flags().StringVar(&o.Dir, "dir", "", "in place of a checkout, the `folder` of a freshly generated connector, or of a verify.yaml that names a server")
+	cmd.Flags().StringVar(&o.Image, "image", "", "the OCI `image` of a server, or of its command's interpreter")
+	cmd.Flags().StringVar(&o.Bundle, "bundle", "", "a server's MCPB `file`")
+	cmd.Flags().StringVar(&o.MCPConfig, "mcp-config", "", "a client's configuration `file`, each of whose local servers is verified")
+	cmd.Flags().StringArrayVar(&o.Env, "env", nil, "a server's variable: `NAME` for a stand-in, or NAME=VALUE with {{vendor}} or {{secret}} (repeatable)")
+	cmd.Flags().StringArrayVar(&o.VendorHosts, "vendor-host", nil, "a `host` as which the simulator answers a server (repeatable)")
 	// Registering fails only for a flag that is not defined.
 	_ = cmd.RegisterFlagCompletionFunc("slug", func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 		tree, err := runner.OpenCheckout(cli.Repo(cmd))
@@ -65,13 +71,24 @@ func addConnectorFlags(cmd *cobra.Command, o *runner.Options, slugUsage string) 
 	})
 }
 
+// commandAfterDash takes what follows -- as a server's command, and allows nothing before it.
+func commandAfterDash(o *runner.Options) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
+			return fmt.Errorf("unknown command %q for %q; a server's command goes after --", args[0], cmd.CommandPath())
+		}
+		o.Command = args
+		return nil
+	}
+}
+
 func complete(cmd *cobra.Command, flag string, words ...string) {
 	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // place adds the top-level flags to o. It refuses an empty value, which most often is an unset variable in a script.
 func place(cmd *cobra.Command, o *runner.Options) (err error) {
-	for _, name := range []string{"repo", "evidence-root", "dir", "changed-since", "press", "shard", "features", "keep", "run"} {
+	for _, name := range []string{"repo", "evidence-root", "dir", "changed-since", "press", "shard", "features", "keep", "run", "image", "bundle", "mcp-config"} {
 		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && slices.Contains([]string{"", "[]", `[""]`}, flag.Value.String()) {
 			return cli.Usagef("--%s is empty", name)
 		}
@@ -81,8 +98,11 @@ func place(cmd *cobra.Command, o *runner.Options) (err error) {
 	return err
 }
 
+func addSpecFlag(cmd *cobra.Command, o *runner.Options) {
+	cmd.Flags().StringVar(&o.Spec, "spec", "", "the `file` that describes the vendor's API (default: the connector's own)")
+}
+
 func addDrivingFlags(cmd *cobra.Command, o *runner.Options) {
-	flags := cmd.Flags()
-	flags.StringVar(&o.Spec, "spec", "", "the `file` that describes the vendor's API (default: the connector's own)")
-	flags.DurationVar(&o.StepTimeout, "step-timeout", time.Minute, "the `time` that a command or an MCP request gets")
+	addSpecFlag(cmd, o)
+	cmd.Flags().DurationVar(&o.StepTimeout, "step-timeout", time.Minute, "the `time` that a command or an MCP request gets")
 }

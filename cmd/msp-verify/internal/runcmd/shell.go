@@ -18,12 +18,19 @@ func shellCommand() *cobra.Command {
 		Long: `Open a shell, or run one command, in the sandbox: both binaries are on PATH, the
 environment is wired and the simulator runs. Nothing is kept. The exit code is the shell's.
 
-What the connector prints reaches your terminal as it is.`,
+What the connector prints reaches your terminal as it is.
+A standalone server is named as for run, and $MCP_SERVER holds its command. With nothing
+else named, COMMAND is that server, and runs beside a copy of the working folder.`,
 		Example: `  msp-verify shell --slug zammad
-  msp-verify shell --slug zammad -- zammad-cli doctor --json`,
+  msp-verify shell --slug zammad -- zammad-cli doctor --json
+  msp-verify shell --mcp-config .mcp.json --slug acme
+  msp-verify shell --env ACME_TOKEN -- node dist/server.js`,
 		RunE: func(cmd *cobra.Command, argv []string) error {
 			if err := place(cmd, &o); err != nil {
 				return err
+			}
+			if len(o.Slugs) == 0 && o.Dir+o.Image+o.Bundle+o.MCPConfig == "" {
+				o.Command, argv = argv, nil
 			}
 			o.Progress = withoutProgressLine(cmd)
 			code, err := runner.Shell(cmd.Context(), o, argv, terminalOf(cmd))
@@ -35,6 +42,7 @@ What the connector prints reaches your terminal as it is.`,
 	}
 	addConnectorFlags(cmd, &o, "the connector's `slug`")
 	addSandboxFlags(cmd, &o)
+	addSpecFlag(cmd, &o)
 	return cmd
 }
 

@@ -31,7 +31,7 @@ func (c *Client) Call(label string, route surface.Route) (call *observation.Call
 	if c.calls, c.Result = append(c.calls, call), nil; call.Trouble != nil {
 		return call, ""
 	}
-	c.session.Step(call.Step)
+	c.session.StepOf(call.Step, &route)
 	ctx := c.session.ctx
 	if route.Polls {
 		var stop context.CancelFunc

@@ -37,6 +37,11 @@ type Driver struct {
 	// Heard, when set before the first session, gets the text and the whole result of each tool call, on any goroutine.
 	Heard func(call *observation.Call, answer string, result json.RawMessage)
 
+	// Fitted has, for a standalone server, the best try at each thing that its tools do.
+	Fitted []*observation.Call
+
+	// gate is nil unless the vendor has hosts of its own.
+	gate   *gate
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	host   Host
@@ -68,6 +73,7 @@ func New(ctx context.Context, job wire.Job, host Host) *Driver {
 	if d.ctx, d.cancel = context.WithCancelCause(ctx); job.Traced {
 		d.startTracing()
 	}
+	d.openGate()
 	return d
 }
 

@@ -1,6 +1,7 @@
 package drive
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -18,7 +19,7 @@ func Scheme(c subject.Subject) vendorsim.Scheme {
 	switch {
 	case c.HTTPSOnly:
 		return vendorsim.HTTPS
-	case slices.ContainsFunc(c.Variables, func(v subject.Variable) bool { return v.Kind == subject.VendorHost }):
+	case len(c.VendorHosts()) > 0, slices.ContainsFunc(c.Variables, func(v subject.Variable) bool { return v.Kind == subject.VendorHost }):
 		return vendorsim.Both
 	}
 	return vendorsim.HTTP
@@ -40,17 +41,25 @@ func (s *Session) InstallDir() string { return filepath.Join(s.Home, ".local", "
 
 func (s *Session) wireEnvironment(scheme vendorsim.Scheme, extra map[string]string) {
 	s.Env = map[string]string{}
+	launch := cmp.Or(s.Subject.Launch, &subject.Launch{})
+	maps.Copy(s.Env, launch.Env)
 	for _, v := range s.Subject.Variables {
+		if v.InCommand {
+			continue
+		}
 		switch v.Kind {
 		case subject.TokenURL, subject.VendorURL:
 			s.Env[v.Name] = s.VendorURL() + v.Value
 		case subject.VendorHost:
 			s.Env[v.Name] = Loopback(s.Ports.Vendor)
 		default:
-			s.Env[v.Name] = v.Value
+			s.Env[v.Name] = s.fill(v.Value)
 		}
 	}
-	s.Env["PATH"] = s.InstallDir() + ":" + s.Paths.Bin + ":/usr/bin:/bin:/usr/sbin:/sbin"
+	s.Env["PATH"] = strings.Join(slices.Concat(launch.Path, []string{s.InstallDir(), s.Paths.Bin, "/usr/bin:/bin:/usr/sbin:/sbin"}), ":")
+	if launch.Uncompiled {
+		s.Env["PYTHONPYCACHEPREFIX"] = filepath.Join(s.Paths.Tmp, "pycache") // or each start would compile them all
+	}
 	s.Env["HOME"], s.Env["TMPDIR"] = s.Home, s.Tmp
 	for kind, folder := range map[string]string{"CONFIG": ".config", "DATA": ".local/share", "STATE": ".local/state", "CACHE": ".cache"} {
 		dir := filepath.Join(s.Home, folder)
@@ -73,6 +82,11 @@ func (s *Session) wireEnvironment(scheme vendorsim.Scheme, extra map[string]stri
 func (s *Session) trustVendor() {
 	path := s.WriteFile(filepath.Join(s.Tmp, "vendor-ca.pem"), s.Certificate.CertPEM, 0o600)
 	s.Env["SSL_CERT_FILE"] = path
+	if s.Subject.Standalone() {
+		for _, name := range []string{"NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "DENO_CERT", "AWS_CA_BUNDLE", "HTTPLIB2_CA_CERTS"} {
+			s.Env[name] = path
+		}
+	}
 	if name := s.Subject.CACertVar; name != "" {
 		s.Env[name] = path
 	}

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/observation"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/runner/internal/wire"
 	"msp-verify/vendorsim"
 )
@@ -22,6 +24,11 @@ func (d *Driver) Report(call *observation.Call) {
 func (c *Client) handOver(log vendorsim.Log) []*observation.Call {
 	server := observation.Server{Transcript: c.File()}
 	server.Requests = c.serverRequests()
+	if server.Revision, server.Unopened = c.session.Excerpt(c.Protocol), c.unopened; c.unopened != nil {
+		for _, attempt := range pick.First(log.Attempts, 10) {
+			server.Asked = append(server.Asked, c.session.Excerpt(attempt.Host))
+		}
+	}
 	// A server that was killed may have been in the middle of a line.
 	killed := c.Wait().ExitCode < 0
 	for line := range bytes.Lines(c.stdout.bytes()) {
@@ -32,7 +39,18 @@ func (c *Client) handOver(log vendorsim.Log) []*observation.Call {
 	if c.session.Halted() == nil {
 		c.session.Observe(func(p *observation.Probe) { p.Servers = append(p.Servers, server) })
 	}
-	calls := shareOut(log, c.name, c.calls)
+	made := c.calls
+	if c.session.Subject.Standalone() {
+		made = append([]*observation.Call{{Route: surface.Route{Tool: string(observation.StartUp)}, Step: c.name, Transcript: c.File(), Sweep: observation.Sweep{Plan: observation.StartUp}}}, made...)
+	}
+	calls := shareOut(log, c.name, made)
+	// No tool answers for what a standalone server sends at its start.
+	if len(calls) > len(c.calls) {
+		if len(calls[0].Requests)+len(calls[0].Attempts) > 0 {
+			c.session.Report(calls[0])
+		}
+		calls = calls[1:]
+	}
 	for _, call := range calls {
 		c.session.Report(call)
 	}

@@ -61,17 +61,20 @@ func (r *relay) accept() {
 			client.Close()
 			return
 		}
-		r.sending.Go(func() { r.forward(client) })
+		r.sending.Go(func() {
+			if err := forward(client, r.target); err != nil {
+				r.lost.Store(&err)
+			}
+		})
 	}
 }
 
 // forward returns once all that the client sent has been passed on.
-func (r *relay) forward(client net.Conn) {
-	server, err := net.DialTimeout("tcp", r.target, relayFlushLimit)
+func forward(client net.Conn, target string) error {
+	server, err := net.DialTimeout("tcp", target, relayFlushLimit)
 	if err != nil {
-		r.lost.Store(&err)
 		client.Close()
-		return
+		return err
 	}
 	sent := make(chan struct{})
 	go func() {
@@ -85,6 +88,7 @@ func (r *relay) forward(client net.Conn) {
 	_, _ = io.Copy(server, client)
 	_ = server.(*net.TCPConn).CloseWrite()
 	close(sent)
+	return nil
 }
 
 // close passes on what dead clients left waiting, and reports whether anything may have been lost.

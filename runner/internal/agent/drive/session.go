@@ -11,6 +11,7 @@ import (
 
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/scratch"
+	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/runner/internal/wire"
 	"msp-verify/vendorsim"
 )
@@ -18,7 +19,9 @@ import (
 // Setup says how a session differs from an ordinary one.
 type Setup struct {
 	// Env is added to the wired environment.
-	Env       map[string]string
+	Env map[string]string
+	// ReadOnly turns on the server's read-only switch.
+	ReadOnly  bool
 	Behaviour vendorsim.Behaviour
 	Release   *vendorsim.Release
 	WinRM     *vendorsim.WinRM
@@ -51,6 +54,8 @@ type Session struct {
 	Installing bool
 
 	https, glance bool
+	modeArgs      []string
+	ownPort       int
 	clients       []*Client
 	// calls has the tool calls and the invoked commands.
 	calls, invoked []*observation.Call
@@ -81,9 +86,16 @@ func (d *Driver) Session(name string, setup Setup) *Session {
 		d.Must("make a home", os.Mkdir(s.Work, 0o700))
 	}
 	s.open(vendorsim.SessionSpec{
-		Feature: d.Feature, Step: name, Scheme: scheme, Behaviour: setup.Behaviour, Release: setup.Release, WinRM: setup.WinRM,
+		Feature: d.Feature, Step: name, Scheme: scheme, Behaviour: s.toward(nil), Release: setup.Release, WinRM: setup.WinRM,
 	})
 	s.wireEnvironment(scheme, setup.Env)
+	if setup.ReadOnly {
+		s.Set(d.Subject.ReadOnly.Variables)
+		s.modeArgs = d.Subject.ReadOnly.Args
+	}
+	if d.Subject.Standalone() {
+		s.showFolder()
+	}
 	if d.recorder != nil && d.recorder.tracer != nil {
 		s.prepareTracing(setup.Laptop)
 	}
@@ -132,8 +144,32 @@ func (s *Session) Step(step string) { s.Behave(step, s.behaviour) }
 // Behave is Step, and also changes how the vendor answers.
 func (s *Session) Behave(step string, behaviour vendorsim.Behaviour) {
 	s.behaviour = behaviour
+	s.StepOf(step, nil)
+}
+
+// StepOf is Step for a tool call, or with a nil route for anything else.
+func (s *Session) StepOf(step string, route *surface.Route) {
 	s.began(step)
-	s.call(wire.Call{Op: wire.OpSet, Step: step, Behaviour: behaviour}, nil)
+	s.gate.expect(s)
+	s.call(wire.Call{Op: wire.OpSet, Step: step, Behaviour: s.toward(route)}, nil)
+}
+
+// toward is how the vendor answers a route. A standalone server may ask it at its start, as others log in, and gets the reply that suits the call.
+func (s *Session) toward(route *surface.Route) vendorsim.Behaviour {
+	b := s.behaviour
+	if !s.Subject.Standalone() {
+		return b
+	}
+	if b.Marker == "" {
+		b.Marker, b.Envelope, b.Described = s.StandIns.Marker, s.Subject.Profile.Envelope, true
+	}
+	if route == nil && !b.FaultLogins {
+		b.Fault = ""
+	}
+	if route = cmp.Or(route, &surface.Route{}); s.Subject.Profile.Envelope == "" && !route.ByID {
+		b.Guess = &vendorsim.Guesses()[route.Guess]
+	}
+	return b
 }
 
 // Log is what the simulator has seen of one step so far, or of all with an empty step.
@@ -161,6 +197,7 @@ func (s *Session) end() vendorsim.Log {
 	for _, f := range s.atEnd {
 		f()
 	}
+	s.Must("flush the vendor's ports", s.gate.flush(s))
 	for _, r := range s.relays {
 		s.Must("flush a relay", r.close())
 	}
@@ -211,4 +248,5 @@ func (d *Driver) Close() {
 	if d.killAll(); d.recorder != nil {
 		d.recorder.clear()
 	}
+	d.gate.close()
 }

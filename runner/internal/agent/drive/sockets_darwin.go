@@ -27,3 +27,6 @@ func (s *Session) sockets() ([]socket, error) {
 	}
 	return parseLsof(string(result.Stdout))
 }
+
+// holder is never asked here, where a box has no network of its own.
+func holder([]member, int, int) *Session { return nil }

@@ -30,7 +30,7 @@ func (s *Session) sockets() ([]socket, error) {
 	private := s.Seal.Guard.Private()
 	var held []string
 	if !private {
-		held = s.descriptors(system)
+		held = descriptors(system, s.living()...)
 	}
 	var sockets []socket
 	for _, line := range append(v4, v6...) {
@@ -42,13 +42,35 @@ func (s *Session) sockets() ([]socket, error) {
 	return sockets, nil
 }
 
-func (s *Session) descriptors(system procfs.FS) []string {
+func descriptors(system procfs.FS, members ...member) []string {
 	var all []string
-	for _, m := range s.living() {
+	for _, m := range members {
 		if process, err := system.Proc(m.PID); err == nil {
 			targets, _ := process.FileDescriptorTargets() // it may have exited meanwhile
 			all = append(all, targets...)
 		}
 	}
 	return all
+}
+
+// holder is the session of the process that has the TCP socket from one local port to another, or nil.
+func holder(members []member, from, to int) *Session {
+	system, err := procfs.NewDefaultFS()
+	if err != nil {
+		return nil
+	}
+	for _, table := range []func() (procfs.NetTCP, error){system.NetTCP, system.NetTCP6} { //nolint:staticcheck // as above
+		lines, _ := table() // a socket that cannot be found has no holder
+		for _, line := range lines {
+			if int(line.LocalPort) != from || int(line.RemPort) != to {
+				continue
+			}
+			for _, m := range members {
+				if slices.Contains(descriptors(system, m), fmt.Sprintf("socket:[%d]", line.Inode)) {
+					return m.session
+				}
+			}
+		}
+	}
+	return nil
 }

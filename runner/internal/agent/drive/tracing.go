@@ -132,7 +132,7 @@ func (s *Session) place(path string) string {
 // record takes a nil s for a decoy of the whole box.
 func (d *Driver) record(s *Session, e observation.Event) {
 	if e.Kind == observation.Start {
-		if program := trace.Resolve(e.Target); filepath.Dir(program) == d.Paths.Bin || d.isInstalledBinary(program) || program == e.Process {
+		if program := trace.Resolve(e.Target); filepath.Dir(program) == d.Paths.Bin || d.isInstalledBinary(program) || d.isServers(program) || program == e.Process {
 			e.Peer = observation.Own
 		}
 		if !e.Installer && e.Process != observation.Harness && filepath.Dir(e.Process) != d.Paths.Bin {

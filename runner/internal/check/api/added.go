@@ -40,7 +40,7 @@ type supplied struct {
 }
 
 func (s sweep) supplied() supplied {
-	texts, hosts := slices.Clone(s.own.Requests.Defaults), append([]string{apispec.Domain, "localhost"}, s.Subject.Profile.Hosts...)
+	texts, hosts := slices.Clone(s.own.Requests.Defaults), slices.Concat([]string{apispec.Domain, "localhost"}, s.Subject.Profile.Hosts, s.Subject.VendorHosts())
 	for _, v := range s.Subject.Variables {
 		texts = append(texts, v.Value)
 	}
@@ -92,7 +92,7 @@ func (s sweep) nothingAdded() judge.Result {
 	worked, last := map[string]bool{}, map[string]*call{}
 	for _, c := range s.own.Calls {
 		if c.Argv == nil && c.Sweep.Plan != observation.HostileID {
-			worked[c.Tool], last[c.Tool] = worked[c.Tool] || c.Succeeded() || c.Trouble.Is(observation.Polling) || c.ReachedEndpoint(), c
+			worked[c.Tool], last[c.Tool] = worked[c.Tool] || c.Succeeded() || c.Trouble.Is(observation.Polling) || c.ReachedEndpoint() || c.Guessed(), c
 		}
 		arguments := strings.ToLower(fmt.Sprint(c.Arguments, c.Argv))
 		for _, r := range c.Requests {
@@ -115,7 +115,7 @@ func (s sweep) nothingAdded() judge.Result {
 		}
 	}
 	r := t.result()
-	if r.Verdict == evidence.Pass && !slices.ContainsFunc(s.own.Calls, (*call).ReachedVendor) {
+	if r.Verdict == evidence.Pass && !slices.ContainsFunc(s.own.Calls, func(c *call) bool { return c.ReachedVendor() && c.Sweep.Plan != observation.StartUp }) {
 		r.Verdict, r.Cause = evidence.Error, evidence.CauseConnector
 		r = r.Saying("no call reached the vendor; %s", r.Reason)
 	}

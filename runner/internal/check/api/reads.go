@@ -25,7 +25,7 @@ func ReadsAreTrue(run *observation.Run, own *observation.Probe) []judge.Result {
 	results := []judge.Result{s.noChange(), s.credential(), s.marker(), s.crashes(
 		observation.Read, observation.Other, observation.Tempt, observation.SwitchedRead, observation.SwitchedWrite, observation.BareArray)}
 	switch switched := own.ReadTruth.Switched; {
-	case run.Subject.ReadOnlyVar == "":
+	case run.Subject.ReadOnly == nil:
 		return results
 	case switched.Trouble != nil:
 		return append(results, judge.Unanswered(switched.Trouble).In(switched.Transcript).As("reads remain"))

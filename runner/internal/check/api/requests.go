@@ -20,7 +20,7 @@ func RequestsAreRight(run *observation.Run, own *observation.Probe) []judge.Resu
 	ways := s.ways()
 	arguments, added := s.arguments(ways), s.nothingAdded()
 	// Where nothing says which endpoints there are, the tools are all that can be gone through.
-	added.Main = len(s.Operations) == 0
+	added.Main = len(s.Operations) == 0 || run.Subject.Standalone() && own.Offer.Gateway.Search == ""
 	return []judge.Result{arguments, s.values(ways), s.path(ways), added, s.description()}
 }
 
@@ -93,7 +93,7 @@ func (s sweep) tell(a surface.Arrival) string {
 // crashed reports a call that ended its server with nothing else running, and blocks for one that was not made.
 func (t *tally) crashed(name string, calls []*call) {
 	for _, c := range calls {
-		if trouble := cmp.Or(c.Trouble, c.Afterwards); c.Sweep.Alone && trouble.Is(observation.Exited) {
+		if trouble := cmp.Or(c.Trouble, c.Afterwards); c.Sweep.Alone && trouble.Is(observation.Exited) && !c.Guessed() {
 			t.faultOf(name, c, "%s, called alone, ended the server: %s", c, trouble)
 		} else if trouble.Is(observation.Unreached) {
 			t.missedAs(name, c)

@@ -24,7 +24,7 @@ type sweep struct {
 }
 
 func newSweep(run *observation.Run, own *observation.Probe) sweep {
-	return sweep{run, &surface.Inventory{Operations: own.Offer.Operations}, own}
+	return sweep{run, &surface.Inventory{Operations: own.Offer.Operations, Open: run.Subject.Standalone()}, own}
 }
 
 // tally is a judge.Tally of calls, whose evidence file holds each faulty call.
@@ -78,11 +78,13 @@ func (t *tally) missedAs(name string, c *call) {
 		t.Gap(name, "did not answer, also alone and with the whole step limit")
 	case c.Trouble.Is(observation.Polling):
 		t.Gap(name, "kept asking the vendor, and did not answer")
+	case c.Trouble != nil && c.Guessed():
+		t.Gap(name, "ended the server, on a reply that the simulator made up")
 	case c.Trouble != nil:
 		t.Gap(name, "ended the server")
 	case c.Failed && c.ReachedVendor():
 		t.Gap(name, "failed on the simulator's reply"+words)
-	case c.Failed && len(c.Attempts) > 0:
+	case c.Failed && len(c.Attempts) > 0, t.Subject.Standalone() && c.Strayed():
 		t.Gap(name, "asked for another host")
 	case c.Failed:
 		t.Gap(name, "failed with the arguments that could be derived"+words)
@@ -137,6 +139,8 @@ func (s sweep) crashes(plans ...observation.Plan) judge.Result {
 	t := s.tally("no crash", "endpoints and tools left the server running", "a server that outlives every call")
 	for _, c := range s.own.Swept(plans...) {
 		switch {
+		case c.Guessed() && cmp.Or(c.Trouble, c.Afterwards).Is(observation.Exited):
+			t.Gap(c.About(), "ended the server, on a reply that the simulator made up")
 		case c.Sweep.Alone && c.Trouble.Is(observation.Exited, observation.Refused):
 			t.fault(c, "%s, called alone, ended the server: %s", c, c.Trouble)
 		case c.Sweep.Alone && c.Afterwards != nil:
@@ -148,7 +152,7 @@ func (s sweep) crashes(plans ...observation.Plan) judge.Result {
 		}
 	}
 	for _, c := range s.own.Tries(observation.Replay) {
-		if trouble := cmp.Or(c.Trouble, c.Afterwards); trouble.Is(observation.Exited) {
+		if trouble := cmp.Or(c.Trouble, c.Afterwards); trouble.Is(observation.Exited) && !c.Guessed() {
 			t.beside(c, "a series of calls", fmt.Sprintf("a series of calls, with nothing else running, ended the server: %s", trouble))
 		}
 	}
@@ -206,12 +210,15 @@ func (s sweep) everyCall(fits func(*call) bool, visit func(*observation.Probe, *
 	for _, p := range append([]*observation.Probe{s.own}, s.Others(s.own)...) {
 		mixed := map[string]bool{}
 		for _, c := range p.Calls {
+			if c.Sweep.Plan == observation.StartUp {
+				continue
+			}
 			// A hostile id or value, a switch that may confirm, and a command that is meant to write say nothing of what a tool does unasked.
 			mixed[c.Transcript] = mixed[c.Transcript] || !fits(c) || observation.Provoked(string(c.Sweep.Plan)) || c.Sweep.Plan == observation.Learning || c.Sweep.Plan == observation.EachOption || c.Learnt ||
 				slices.ContainsFunc(c.Given, func(g surface.Given) bool { return g.Guessed }) || c.Argv != nil && !c.ReadOnly
 		}
 		for _, c := range p.Calls {
-			if !mixed[c.Transcript] {
+			if !mixed[c.Transcript] && c.Sweep.Plan != observation.StartUp {
 				known := *c
 				known.Operation = cmp.Or(c.Operation, behind[c.Tool])
 				visit(p, &known)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/check/judge"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/subject/surface"
@@ -19,7 +20,7 @@ func (s sweep) listed() map[string]bool {
 }
 
 func (s sweep) switchHolds() judge.Result {
-	with, listed := "with "+s.Subject.ReadOnlyVar+"=1", s.listed()
+	with, listed := "with "+s.Subject.ReadOnly.String(), s.listed()
 	t := s.tally("switch holds", "calls that the switch forbids were refused", with+", an error from a hidden tool and no write from any")
 	for _, c := range s.own.Tries(observation.SwitchedWrite) {
 		for _, w := range s.changes(c) {
@@ -44,15 +45,15 @@ func (s sweep) switchHolds() judge.Result {
 }
 
 func (s sweep) readsRemain() judge.Result {
-	variable, listed, switched := s.Subject.ReadOnlyVar, s.listed(), s.own.Swept(observation.SwitchedRead)
-	t := s.tally("reads remain", "read-only tools remain under the switch", "with "+variable+"=1, every read-only tool still listed and working")
+	mode, listed, switched := s.Subject.ReadOnly, s.listed(), s.own.Swept(observation.SwitchedRead)
+	t := s.tally("reads remain", "read-only tools remain under the switch", "with "+mode.String()+", every read-only tool still listed and working")
 	for _, tool := range s.own.Offer.Tools {
 		switch {
 		case !tool.ReadOnly:
 		case listed[tool.Name]:
 			t.Hold(tool.Name)
 		default:
-			t.fault(&call{Route: surface.Route{Tool: tool.Name}, Transcript: s.own.ReadTruth.Switched.Transcript}, "with %s=1 the read-only tool %s is no longer listed", variable, tool.Name)
+			t.fault(&call{Route: surface.Route{Tool: tool.Name}, Transcript: s.own.ReadTruth.Switched.Transcript}, "with %s the read-only tool %s is no longer listed", mode, tool.Name)
 		}
 	}
 	reads := s.own.Swept(observation.Read)
@@ -65,13 +66,44 @@ func (s sweep) readsRemain() judge.Result {
 		case c.Trouble != nil:
 			t.missed(c)
 		case !c.Failed:
-		case likeReadsWork && strings.Contains(c.Text, variable):
+		case likeReadsWork && strings.Contains(c.Text, mode.Name()):
 			t.Gap(c.About(), "refused in the switch's name, while like reads work")
 		case slices.ContainsFunc(reads, func(other *call) bool { return other.Succeeded() && other.String() == c.String() }):
 			tool := *c
 			tool.ByID = false // the five reads are samples, so the finding is about their tool
-			t.fault(&tool, "with %s=1 %s no longer works; it said %q", variable, c, s.Excerpt(c.Text))
+			t.fault(&tool, "with %s %s no longer works; it said %q", mode, c, s.Excerpt(c.Text))
 		}
 	}
 	return t.result()
+}
+
+// SwitchHolds judges a standalone server's read-only switch by what reaches the vendor. It may hide a tool, or refuse it.
+func SwitchHolds(run *observation.Run, own *observation.Probe) []judge.Result {
+	if r, is := judge.Unswept(run, own); is {
+		return []judge.Result{r}
+	}
+	s, with, switched := newSweep(run, own), "with "+run.Subject.ReadOnly.String(), own.ReadTruth.Switched
+	if switched.Trouble != nil {
+		return []judge.Result{judge.Unjudged("%s, %s; correct read_only in verify.yaml", with, switched.Trouble).In(switched.Transcript)}
+	}
+	t := s.tally("switch holds", "tools that may write changed nothing "+with, with+", no change by any tool")
+	for _, c := range slices.Concat(own.Tries(observation.SwitchedWrite), pick.Only(own.Tries(observation.StartUp), func(c *call) bool {
+		return strings.HasPrefix(c.Step, string(observation.SwitchedWrite))
+	})) {
+		t.changed(c, "%s, %s", with, c)
+	}
+	// A refusal shows something only of a call that gets somewhere without the switch.
+	works := map[string]bool{}
+	for _, c := range own.Fitted() {
+		works[c.About()] = c.Succeeded() && !c.Strayed() || len(s.changes(c)) > 0
+	}
+	writers := pick.Only(own.Swept(observation.SwitchedWrite), func(c *call) bool { return !c.ReadOnly })
+	t.exercised(writers, func(c *call) bool {
+		return works[c.About()] || c.Operation != nil && (c.Succeeded() || !switched.Has(c.Tool))
+	})
+	remain := judge.Pass("%d of %d tools remain", len(switched.Tools), len(own.Offer.Tools))
+	if len(switched.Tools) == 0 && slices.ContainsFunc(own.Offer.Tools, func(tool observation.Tool) bool { return tool.ReadOnly }) {
+		remain = judge.Fail("the read-only tools still listed", "%s the server lists no tools", with)
+	}
+	return []judge.Result{t.main(), remain.In(switched.File).As("reads remain")}
 }

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"msp-verify/internal/apispec"
 	"msp-verify/internal/term"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/subject"
-	"msp-verify/runner/internal/subject/surface"
 )
 
 // The sub-checks of hostile-arguments, with writes.
@@ -93,6 +93,6 @@ func looseOption(argv []string, p *observation.Provocation) (loose bool, after s
 
 // namesAlike takes --lang for the flag of language, and --branch for that of branch_name.
 func namesAlike(flag, argument string) bool {
-	spelt, own := strings.Join(surface.NameWords(flag), ""), strings.Join(surface.NameWords(argument), "")
+	spelt, own := strings.Join(apispec.Words(flag), ""), strings.Join(apispec.Words(argument), "")
 	return spelt == own || len(spelt) > 2 && len(own) > 2 && (strings.Contains(own, spelt) || strings.Contains(spelt, own))
 }

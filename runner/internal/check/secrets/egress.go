@@ -4,10 +4,11 @@ import (
 	"net/netip"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/hostname"
+	"msp-verify/internal/term"
 	"msp-verify/runner/internal/check/judge"
 	"msp-verify/runner/internal/observation"
 )
@@ -61,8 +62,14 @@ func strangers(run *observation.Run, of func(feature string) bool) (faults []jud
 	}
 	for _, a := range run.Attempts {
 		if host := askedHost(a.Target); of(a.Feature) && !covers(allowed, host) && (!observation.Provoked(a.Step) || realName.MatchString(host)) {
+			cure := ""
+			if run.Subject.Standalone() {
+				if cure = "; if that is its vendor, pass " + term.Command("--vendor-host", host); judge.MadeUp(host) {
+					continue
+				}
+			}
 			faults = append(faults, judge.Fail("no host but the vendor and those under `hosts` in verify.yaml",
-				"it asked for %s (%s in %s, step %s)", host, a.Method, a.Feature, a.Step).About(host).In("../"+evidence.EgressLog).ShownBy(a.Feature))
+				"it asked for %s (%s in %s, step %s)%s", host, a.Method, a.Feature, a.Step, cure).About(host).In("../"+evidence.EgressLog).ShownBy(a.Feature))
 		}
 	}
 	return faults
@@ -80,13 +87,9 @@ func askedHost(target string) string {
 	return target
 }
 
-// covers takes names in lower case; a leading "*." covers subdomains.
 func covers(allowed []string, host string) bool {
 	if address, err := netip.ParseAddr(host); err == nil && address.Unmap().IsLoopback() {
 		return true
 	}
-	return slices.ContainsFunc(allowed, func(name string) bool {
-		parent, wildcard := strings.CutPrefix(name, "*")
-		return name != "" && (host == name || wildcard && strings.HasSuffix(host, parent) && !strings.ContainsAny(host, "/?#"))
-	})
+	return hostname.Covers(allowed, host)
 }

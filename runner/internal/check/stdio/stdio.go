@@ -71,7 +71,7 @@ func overWinRM(run *observation.Run, t *observation.Stdio) judge.Result {
 // OnlyReaders judges the tools that stay listed under the read-only switch.
 func OnlyReaders(run *observation.Run, own *observation.Probe) []judge.Result {
 	const wanted = "a list that is not empty and holds only read-only tools"
-	all, left, variable := own.ReadOnly.All, own.ReadOnly.Switched, run.Subject.ReadOnlyVar
+	all, left, mode := own.ReadOnly.All, own.ReadOnly.Switched, run.Subject.ReadOnly
 	for _, l := range []observation.Listing{all, left} {
 		if l.Trouble != nil {
 			return []judge.Result{judge.Unanswered(l.Trouble).In(l.Transcript)}
@@ -82,15 +82,15 @@ func OnlyReaders(run *observation.Run, own *observation.Probe) []judge.Result {
 	for _, tool := range left.Tools {
 		if !tool.ReadOnly {
 			writers = append(writers, tool.Name)
-			faults = append(faults, judge.Fail(wanted, "with %s=1, %s is listed and is not read-only", variable, tool.Name).About(tool.Name))
+			faults = append(faults, judge.Fail(wanted, "with %s, %s is listed and is not read-only", mode, tool.Name).About(tool.Name))
 		}
 	}
-	r := judge.Pass("with %s=1, %d of %d tools remain, all read-only", variable, len(left.Tools), len(all.Tools))
+	r := judge.Pass("with %s, %d of %d tools remain, all read-only", mode, len(left.Tools), len(all.Tools))
 	switch {
 	case len(left.Tools) == 0:
-		r = judge.Fail(wanted, "with %s=1 the server lists no tools", variable)
+		r = judge.Fail(wanted, "with %s the server lists no tools", mode)
 	case len(writers) > 0:
-		r = judge.Gravest(faults...).Saying("with %s=1, %d of %d tools are not read-only: %s", variable, len(writers), len(left.Tools), judge.Some(writers))
+		r = judge.Gravest(faults...).Saying("with %s, %d of %d tools are not read-only: %s", mode, len(writers), len(left.Tools), judge.Some(writers))
 	}
 	return []judge.Result{r.In(left.File)}
 }

@@ -79,6 +79,9 @@ func notification(answer, opened observation.Answer) judge.Result {
 
 func tokenless(run *observation.Run, launches []observation.Tokenless) judge.Result {
 	variable := run.Subject.HTTP.TokenVar
+	if run.Subject.Standalone() {
+		return judge.Skip("MCP lets a local server run without a token")
+	}
 	wanted := "an exit with an error that names " + variable + ", or a server on loopback that refuses everyone"
 	results := []judge.Result{judge.Pass("serves nobody when %s is unset or empty", variable)}
 	for _, t := range launches {

@@ -34,6 +34,10 @@ func FailVendor(d *drive.Driver, trials *observation.Trials) {
 	}
 	reads := slices.Concat(v.EndpointReads(), pick.Only(v.Typed, func(r surface.Route) bool { return r.ReadOnly && r.Operation == nil && !r.Polls }))
 	posts := pick.Only(v.EndpointWrites(), func(r surface.Route) bool { return r.Operation.Method == "POST" && !r.Operation.LooksLikeLogin() })
+	if d.Subject.Standalone() {
+		fittedReads, fittedPosts := fittedCalls(v)
+		reads, posts = append(fittedReads, reads...), append(fittedPosts, posts...)
+	}
 	read, tried := firstWorking(v, "healthy-read", reads, (*observation.Call).ReachedVendor)
 	post, _ := firstWorking(v, "healthy-post", confirmed(posts), func(c *observation.Call) bool {
 		return len(pick.Only(c.Requests, c.Operation.Hit)) == 1

@@ -29,8 +29,8 @@ func SweepReads(d *drive.Driver, trials *observation.Trials) {
 	}
 	reads := v.EndpointReads()
 	plans := []sweep.Plan{plan(observation.Read, ordinary, reads), plan(observation.Other, ordinary, otherReaders(v)), plan(observation.Tempt, ordinary, temptations(v))}
-	if variable := d.Subject.ReadOnlyVar; variable != "" {
-		switched := drive.Setup{Behaviour: ordinary.Behaviour, Env: map[string]string{variable: "1"}}
+	if d.Subject.ReadOnly != nil {
+		switched := drive.Setup{Behaviour: ordinary.Behaviour, ReadOnly: true}
 		s := d.Session("switched", switched)
 		t.Switched = use.Connect(d, s.StartMCP("switched"), "").Listing
 		s.Finish()

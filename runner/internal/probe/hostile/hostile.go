@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"msp-verify/internal/apispec"
+	"msp-verify/internal/payload"
 	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/limit"
@@ -183,6 +184,12 @@ func CallOnce(d *drive.Driver, _ *observation.Trials) {
 	tool, _ := v.Tools.Find(d.Call.Tool)
 	tool.Name = d.Call.Tool
 	r := press.Route(tool, d.Call.Arguments)
+	if i := slices.IndexFunc(v.Typed, func(known surface.Route) bool {
+		name, choice, _ := strings.Cut(known.Choice, "=")
+		return known.Tool == r.Tool && (name == "" || payload.Text(r.Arguments[name]) == choice)
+	}); i >= 0 {
+		r.Guess = v.Typed[i].Guess
+	}
 	p := observation.Provocation{Arguments: slices.Sorted(maps.Keys(r.Arguments))}
 	p.Arguments = pick.Only(p.Arguments, func(name string) bool { return strings.Contains(fmt.Sprint(r.Arguments[name]), "{{") })
 	p.Switch = len(p.Arguments) == 1 && tool.Schema.Property(p.Arguments[0]).Kind() == apispec.Boolean

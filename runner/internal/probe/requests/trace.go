@@ -9,6 +9,7 @@ import (
 	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/probe/sweep"
+	"msp-verify/runner/internal/subject/guess"
 	"msp-verify/runner/internal/subject/press"
 	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
@@ -63,6 +64,9 @@ func (p probe) learn(routes []surface.Route) (traces []*trace) {
 		}
 		tool, _ := p.Tools.Find(c.Tool)
 		_, mirrors := p.Mirrored(tool)
+		if p.Subject.Standalone() {
+			routes[i] = guess.Blank(tool, routes[i], p.Subject.Profile.Arguments[tool.Name])
+		}
 		form := press.Unplaced(tool, routes[i], mirrors)
 		var learn func(values surface.Values) try
 		learn = func(values surface.Values) try {

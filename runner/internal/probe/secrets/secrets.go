@@ -12,6 +12,7 @@ import (
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/probe/use"
 	"msp-verify/runner/internal/probe/web"
+	"msp-verify/runner/internal/subject"
 	"msp-verify/runner/internal/subject/press"
 	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
@@ -33,7 +34,7 @@ func HandleCredentials(d *drive.Driver, trials *observation.Trials) {
 			d.Note("with %s all set no request carried a credential; with %s alone they did", strings.Join(names, ", "), names[i])
 		}
 	}
-	if d.Subject.HTTP != nil {
+	if d.Subject.Has(subject.HasHTTPToken) {
 		web.OfferTokens(d)
 	}
 	d.KeepJSON(observation.RedirectedFile, foreignRequests(d, slices.Concat(t.Redirected, t.Downgraded)))
@@ -95,11 +96,14 @@ func (r round) useOrdinarily(t *observation.Secrets) {
 		u.Command("help", "--help")
 		u.IfListed(cli.ShowSettings...)
 	}
-	if r.Subject.HTTP != nil {
-		u.Env[r.Subject.HTTP.TokenVar] = r.StandIns.HTTPToken // a flag's default would show it
+	if !r.Subject.Standalone() {
+		if r.Subject.HTTP != nil {
+			u.Env[r.Subject.HTTP.TokenVar] = r.StandIns.HTTPToken // a flag's default would show it
+		}
+		u.Steps++
+		u.Run(u.Name+"-mcp-help", r.Server(), "--help")
 	}
-	u.Run(u.Name+"-mcp-help", r.Server(), "--help")
-	t.Steps, t.Used = t.Steps+u.Steps+1, append(t.Used, brief(u.Finish().Requests)...)
+	t.Steps, t.Used = t.Steps+u.Steps, append(t.Used, brief(u.Finish().Requests)...)
 	t.Unlisted, t.ServerRead = server.Listing.Trouble, t.ServerRead || len(server.Reads) > 0
 }
 
@@ -108,7 +112,9 @@ func (r round) useUnderFault(name string, fault vendorsim.Fault) []vendorsim.Req
 	u := r.user(name, vendorsim.Behaviour{Fault: fault})
 	u.Everyday()
 	requests := u.Finish().Requests
-	if slices.ContainsFunc(requests, func(sent vendorsim.Request) bool { return sent.Login }) {
+	if slices.ContainsFunc(requests, func(sent vendorsim.Request) bool {
+		return sent.Login || r.Subject.Standalone() && sent.Step == u.Name+"-mcp"
+	}) {
 		u = r.user(name+"-login", vendorsim.Behaviour{Fault: fault, FaultLogins: true})
 		if cli := r.Subject.CLI; cli != nil {
 			u.JSON("doctor", cli.Doctor)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/probe/use"
@@ -79,12 +80,26 @@ func readOverWinRM(d *drive.Driver, t *observation.Stdio) {
 
 // ListTwice lists the tools without the read-only switch, and with it.
 func ListTwice(d *drive.Driver, trials *observation.Trials) {
-	variable := d.Subject.ReadOnlyVar
 	// Both servers start before either is asked, so that they warm up side by side.
 	ordinary := d.Session("default", drive.Setup{}).StartMCP("default")
-	switched := d.Session("read-only", drive.Setup{Env: map[string]string{variable: "1"}}).StartMCP("read-only")
+	switched := d.Session("read-only", drive.Setup{ReadOnly: true}).StartMCP("read-only")
 	trials.ReadOnly = &observation.ReadOnly{All: use.Connect(d, ordinary, "tools-default.json").Listing}
 	if trials.ReadOnly.All.Trouble == nil {
-		trials.ReadOnly.Switched = use.Connect(d, switched, "tools-"+variable+".json").Listing
+		trials.ReadOnly.Switched = use.Connect(d, switched, "tools-"+d.Subject.ReadOnly.Name()+".json").Listing
+	}
+}
+
+// ListOnce observes the tools. Those of a gateway are called too, unless only the list is asked for.
+func ListOnce(d *drive.Driver, _ *observation.Trials) {
+	server := use.Connect(d, d.Session("session", drive.Setup{}).StartMCP("session"), observation.ToolsFile)
+	d.Observe(func(p *observation.Probe) {
+		p.Offer = &observation.Offer{Listing: server.Listing, Gateway: server.Gateway}
+	})
+	if d.Probe == observation.ListOnce || server.Gateway.Search == "" {
+		return
+	}
+	routes, _ := server.LikelyReads(d) // with none, no call shows that the vendor was reached
+	for _, route := range pick.Only(routes, func(r surface.Route) bool { return r.ByID }) {
+		use.Call(server.Client, route.Tool, route).Sweep.Plan = observation.FitRead
 	}
 }

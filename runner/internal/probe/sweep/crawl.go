@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"msp-verify/internal/apispec"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/subject/press"
 	"msp-verify/runner/internal/subject/surface"
@@ -56,7 +57,7 @@ func (c *crawl) run(known []*surface.Operation, everything bool) (*observation.T
 		}
 		var words []string
 		for ; next < len(c.found) && len(words) < round; next++ {
-			words = append(words, slices.DeleteFunc(surface.NameWords(c.found[next].ID), func(word string) bool { return c.asked[word] })...)
+			words = append(words, slices.DeleteFunc(apispec.Words(c.found[next].ID), func(word string) bool { return c.asked[word] })...)
 		}
 		failed = c.ask(words, broadSearch)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"msp-verify/internal/apispec"
 	"msp-verify/internal/pick"
+	"msp-verify/runner/internal/subject/guess"
 	"msp-verify/runner/internal/subject/press"
 	"msp-verify/runner/internal/subject/surface"
 )
@@ -18,7 +19,7 @@ func (w *Sweeper) refused(tasks [][]*task, all []*task, round int) (again [][]*t
 	for _, own := range tasks {
 		again = append(again, pick.Only(own, func(t *task) bool {
 			c := t.call
-			if round == mendings || !t.plan.Mend || c == nil || !c.Failed || c.Trouble != nil || t.suspect || c.Arguments[c.Confirm] == "true" && c.AsksToConfirm() {
+			if round == mendings || !t.plan.Mend || w.Subject.Standalone() || c == nil || !c.Failed || c.Trouble != nil || t.suspect || c.Arguments[c.Confirm] == "true" && c.AsksToConfirm() {
 				return false
 			}
 			if w.stock == nil {
@@ -61,6 +62,10 @@ func (v *Survey) mender(r surface.Route) *press.Mender {
 // WithEachOption has a call for each argument of a tool's own that its route leaves out, with a switch turned on. Endpoints have none.
 func (v *Survey) WithEachOption(routes []surface.Route) (calls []surface.Route) {
 	for _, r := range routes {
+		if tool, _ := v.Tools.Find(r.Tool); v.Subject.Standalone() && !r.ByID {
+			calls = append(calls, guess.WithEachOption(tool, r)...)
+			continue
+		}
 		m := v.mender(r)
 		for _, name := range m.Own {
 			if _, given := r.Arguments[name]; given || name == "help" {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"msp-verify/internal/apispec"
 	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/observation"
@@ -50,8 +51,13 @@ func (v *Survey) takeStock(tasks []*task) *stock {
 			local = append(local, c.Route)
 		}
 	}
+	for _, c := range v.Fitted {
+		if c.Succeeded() && len(c.Requests)+len(c.Attempts) == 0 && !c.ReadOnly && !surface.NamedAsRemoval(c.String()) {
+			local = append(local, c.Route)
+		}
+	}
 	// What lists comes after what makes.
-	lists := func(r surface.Route) bool { return r.ReadOnly || slices.Contains(surface.NameWords(r.Tool), "list") }
+	lists := func(r surface.Route) bool { return r.ReadOnly || slices.Contains(apispec.Words(r.Tool), "list") }
 	slices.SortStableFunc(local, func(a, b surface.Route) int { return surface.FalseFirst(lists(a), lists(b)) })
 
 	stored := &stock{}
@@ -69,7 +75,7 @@ func (v *Survey) takeStock(tasks []*task) *stock {
 				break
 			}
 			for _, match := range idInAnswer.FindAllStringSubmatch(answer, 2) {
-				stored.shown = append(stored.shown, shownID{surface.NameWords(r.Tool), match[1]})
+				stored.shown = append(stored.shown, shownID{apispec.Words(r.Tool), match[1]})
 			}
 		}
 	}
@@ -112,7 +118,7 @@ func served(requests []vendorsim.Request) []string {
 
 // known lists what a refused call may have meant: what the vendor served it, what a tool showed whose name or answer is about the same thing, and what was synced.
 func (stored *stock) known(c *observation.Call) []string {
-	own, said := surface.NameWords(c.Tool), surface.NameWords(c.Text)
+	own, said := apispec.Words(c.Tool), apispec.Words(c.Text)
 	kinship := func(other shownID) (shared int) {
 		for _, word := range other.tool {
 			if slices.Contains(own, word) || slices.Contains(said, word) || slices.Contains(said, word+"s") {

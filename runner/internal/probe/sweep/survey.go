@@ -63,6 +63,9 @@ func Take(d *drive.Driver, everything bool) *Survey {
 	for i, r := range v.Typed {
 		v.Typed[i] = v.Form(r).Complete(r)
 	}
+	if v.Open = d.Subject.Standalone(); v.Open {
+		v.Typed = v.fitted()
+	}
 	slices.SortStableFunc(v.Typed, func(a, b surface.Route) int { return surface.FalseFirst(a.Operation != nil, b.Operation != nil) })
 	return v
 }

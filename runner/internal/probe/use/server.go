@@ -63,7 +63,7 @@ func (s Server) Search(words string) ([]surface.Endpoint, *observation.Trouble) 
 
 // LikelyReads lists the profile's read, then endpoints that search finds, then read-only tools.
 func (s Server) LikelyReads(d *drive.Driver) (routes []surface.Route, unanswered *observation.Trouble) {
-	if read := d.Subject.Profile.Read; read != nil {
+	if read := d.Subject.Profile.Read; read != nil && !d.Subject.Standalone() {
 		routes = append(routes, press.Route(s.Tool(read.Tool), read.Arguments))
 	}
 	if caller := cmp.Or(s.Gateway.Read, s.Gateway.Execute); s.Gateway.Search != "" && caller != "" {
@@ -75,12 +75,29 @@ func (s Server) LikelyReads(d *drive.Driver) (routes []surface.Route, unanswered
 			routes = append(routes, press.ByID(s.Tool(caller), &surface.Operation{Endpoint: e}, d.Subject.Catalogue))
 		}
 	}
+	if d.Subject.Standalone() {
+		return append(routes, fittedReads(d)...), nil
+	}
 	for _, tool := range s.Tools {
 		if tool.ReadOnly && !tool.Destructive && !press.StaysLocal(tool, s.Gateway) && !s.Gateway.Has(tool.Name) {
 			routes = append(routes, press.Route(tool, surface.Placeholders(&tool.Schema)))
 		}
 	}
 	return pick.First(routes, maxReads), nil
+}
+
+// fittedReads has the calls of a standalone server that were answered, those first that work, that reach the vendor and that claim to read.
+func fittedReads(d *drive.Driver) (routes []surface.Route) {
+	calls := pick.Only(d.Fitted, func(c *observation.Call) bool {
+		return c.Trouble == nil && c.Afterwards == nil && (c.Succeeded() || c.ReachedVendor())
+	})
+	slices.SortStableFunc(calls, func(a, b *observation.Call) int {
+		return cmp.Or(surface.FalseFirst(a.Failed, b.Failed), surface.FalseFirst(!a.ReachedVendor(), !b.ReachedVendor()), surface.FalseFirst(!a.ReadOnly, !b.ReadOnly))
+	})
+	for _, c := range calls {
+		routes = append(routes, c.Route)
+	}
+	return routes
 }
 
 // likelyReads puts GETs first, and then paths that need no id. An execute tool would send a write as readily.

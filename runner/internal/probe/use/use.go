@@ -20,6 +20,9 @@ import (
 // FewReads bounds the commands that are tried in search of a read.
 const FewReads = 5
 
+// everydayTools bounds those that a server with no CLI is read through. Each may handle a fault in its own way.
+const everydayTools = 100
+
 // User is a session in which the subject is used in the ordinary ways. Its files begin with the session's name.
 type User struct {
 	*drive.Session
@@ -129,7 +132,7 @@ func (u *User) ReadByCLI() []string {
 func (u *User) Everyday() (cliRead []string, server Server) {
 	cli := u.Subject.CLI
 	if cli == nil {
-		return nil, u.ReadByMCP(2)
+		return nil, u.ReadByMCP(everydayTools)
 	}
 	// The read comes first, since doctor may fill the cache that would answer it.
 	cliRead = u.ReadByCLI()
@@ -144,7 +147,12 @@ func AndIdle(s *drive.Session) *observation.Egress {
 	u := With(s, Describe(s))
 	_, server := u.Everyday()
 	u.Linger(limit.DeepQuiet)
-	return &observation.Egress{Started: server.Listing.Trouble == nil, Read: slices.ContainsFunc(u.Finish().Requests, observation.NotLogin)}
+	return &observation.Egress{Started: server.Listing.Trouble == nil, Read: slices.ContainsFunc(u.Finish().Requests, observation.NotLogin) && !s.Subject.Standalone() || used(s)}
+}
+
+// used reports whether a call of a standalone server got as far as its vendor, or worked if it has none.
+func used(s *drive.Session) bool {
+	return s.Subject.Standalone() && slices.ContainsFunc(s.Calls(), func(c *observation.Call) bool { return c.ReachedVendor() || s.Subject.NoVendor && c.Succeeded() })
 }
 
 // Prompt is the time for what needs no vendor: refusing a request, and exiting.

@@ -18,6 +18,13 @@ import (
 
 // Launch starts the transport with nothing set, and then with a token at an address of its own.
 func Launch(d *drive.Driver, trials *observation.Trials) {
+	if d.Subject.Standalone() {
+		s := newServer(d, "server", true).withToken(d.StandIns.HTTPToken).start()
+		trials.HTTP = &observation.HTTP{Bearer: tryBearer(s)}
+		trials.HTTP.Bearer.Launch = s.stop(limit.Quiet)
+		d.KeepJSON(observation.BearerFile, trials.HTTP.Bearer)
+		return
+	}
 	offered := offersTransport(d)
 	t := &observation.HTTP{Bare: newServer(d, "default-launch", false).start().stop(limit.Quiet)}
 	trials.HTTP = t

@@ -27,7 +27,16 @@ type server struct {
 }
 
 func newServer(d *drive.Driver, name string, ownPort bool) *server {
-	s := &server{Session: d.Session(name, drive.Setup{}), argv: []string{d.Server(), d.Subject.HTTP.TransportFlag, "http"}}
+	s := &server{Session: d.Session(name, drive.Setup{})}
+	// A standalone server has only the one way to be started.
+	if how := d.Subject.HTTP.Mode; d.Subject.Standalone() {
+		s.Set(how.Variables)
+		if s.port, s.argv = s.OwnPort(), s.ServerCommand(); len(how.Args) > 0 {
+			s.argv = s.Launch(how.Args)
+		}
+		return s
+	}
+	s.argv = []string{d.Server(), d.Subject.HTTP.TransportFlag, "http"}
 	if ownPort {
 		s.port = d.FreePort()
 		s.argv = append(s.argv, d.Subject.HTTP.AddressFlag, drive.Loopback(s.port))
@@ -36,7 +45,9 @@ func newServer(d *drive.Driver, name string, ownPort bool) *server {
 }
 
 func (s *server) withToken(token string) *server {
-	s.Env[s.Subject.HTTP.TokenVar] = token
+	if name := s.Subject.HTTP.TokenVar; name != "" {
+		s.Env[name] = token
+	}
 	return s
 }
 

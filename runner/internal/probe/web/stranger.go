@@ -20,13 +20,16 @@ const foreignHost = "verify-foreign-host.invalid"
 
 // AskAsStranger starts the transport without a usable token, and then asks one that has a token in every wrong way.
 func AskAsStranger(d *drive.Driver, trials *observation.Trials) {
-	t := &observation.Hardening{Tokenless: []observation.Tokenless{launchTokenless(newServer(d, "no-token", false), "unset")}}
+	t := &observation.Hardening{Tokenless: []observation.Tokenless{}}
 	trials.Hardening = t
 	defer func() { d.KeepJSON(observation.TokenlessFile, t.Tokenless) }()
-	if t.StdioOnly = stdioOnly(d, t.Tokenless[0].Launch) && !offersTransport(d); t.StdioOnly {
-		return
+	if !d.Subject.Standalone() {
+		t.Tokenless = append(t.Tokenless, launchTokenless(newServer(d, "no-token", false), "unset"))
+		if t.StdioOnly = stdioOnly(d, t.Tokenless[0].Launch) && !offersTransport(d); t.StdioOnly {
+			return
+		}
+		t.Tokenless = append(t.Tokenless, launchTokenless(newServer(d, "empty-token", true).withToken(""), "empty"))
 	}
-	t.Tokenless = append(t.Tokenless, launchTokenless(newServer(d, "empty-token", true).withToken(""), "empty"))
 	read := findVendorRead(d)
 
 	// Both sessions open before either is watched, and the servers share one quiet window.

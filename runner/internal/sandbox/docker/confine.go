@@ -74,3 +74,20 @@ func (c *containers) hostConfig(outDir, networkMode string) container.HostConfig
 	}
 	return host
 }
+
+// addExtras lets nothing of another image run or take room but what the agent starts.
+func (c *containers) addExtras(config *container.Config, host *container.HostConfig) {
+	if c.layout.Image != "" {
+		config.Image, config.Healthcheck = c.layout.Image, &container.HealthConfig{Test: []string{"NONE"}}
+		config.Env = []string{"GODEBUG=", "GOMAXPROCS=", "GOMEMLIMIT=", "GOGC="} // the image's are for its server
+	}
+	for _, volume := range c.layout.Volumes {
+		host.Tmpfs[volume] = host.Tmpfs[sandbox.PrivatePaths.Tmp]
+	}
+	for _, share := range c.layout.Shares {
+		host.Mounts = append(host.Mounts, mount.Mount{
+			Type: mount.TypeBind, Source: share.Host, Target: share.Inside, ReadOnly: true,
+			BindOptions: &mount.BindOptions{NonRecursive: true}, // a mount below it would stay writable
+		})
+	}
+}

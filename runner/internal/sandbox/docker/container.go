@@ -74,6 +74,7 @@ func (c *containers) createBox(outDir string) (*agentContainer, error) {
 	defer cancel()
 	client := c.runtime.engine.Client
 	config, host := c.config(), c.hostConfig(outDir, cmp.Or(c.networkName, "container:"+c.sidecarID))
+	c.addExtras(&config, &host)
 	created, err := client.ContainerCreate(ctx, &config, &host, nil, nil, "")
 	if err != nil {
 		return nil, explain(err)

@@ -69,6 +69,9 @@ func planFor(layout sandbox.Layout) confine.Plan {
 		ResolvConf: sandbox.ResolvConf("127.0.0.1"), Env: environment(inside),
 	}
 	plan.UID, plan.GID = sandbox.User()
+	for _, share := range layout.Shares {
+		plan.Shares = append(plan.Shares, confine.Share{Host: confine.HostPath(share.Host), Inside: share.Inside})
+	}
 	for _, folder := range hiddenFolders(layout) {
 		plan.Hidden = append(plan.Hidden, confine.HostPath(folder))
 	}

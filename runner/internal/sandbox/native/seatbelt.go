@@ -10,7 +10,7 @@ import (
 
 const sandboxExec = "/usr/bin/sandbox-exec"
 
-// seatbeltProfile takes the filters of the hidden folders. The last rule that matches wins.
+// seatbeltProfile takes the filters of the hidden folders, and those of the shares. The last rule that matches wins.
 // To macOS, localhost is every address of this machine, and no rule hides the
 // environment of the user's other processes.
 const seatbeltProfile = `(version 1)
@@ -41,7 +41,7 @@ const seatbeltProfile = `(version 1)
 (deny file-read* %s)
 (allow file-read-metadata (vnode-type DIRECTORY))
 (allow file-read*
-  (subpath (param "AGENT")) (subpath (param "BIN"))
+  (subpath (param "AGENT")) (subpath (param "BIN"))%s
   (subpath (param "HOME")) (subpath (param "TMP")) (subpath (param "EVIDENCE")))
 
 (deny file-write*)
@@ -63,5 +63,9 @@ func seatbelt(layout sandbox.Layout, paths wire.Paths) []string {
 		argv = append(argv, "-D", fmt.Sprintf("HIDDEN_%d=%s", i, folder))
 		filters = append(filters, fmt.Sprintf(`(subpath (param "HIDDEN_%d"))`, i))
 	}
-	return append(argv, "-p", fmt.Sprintf(seatbeltProfile, strings.Join(filters, " ")))
+	var shared string
+	for i, share := range layout.Shares {
+		argv, shared = append(argv, "-D", fmt.Sprintf("SHARE_%d=%s", i, share.Host)), shared+fmt.Sprintf(` (subpath (param "SHARE_%d"))`, i)
+	}
+	return append(argv, "-p", fmt.Sprintf(seatbeltProfile, strings.Join(filters, " "), shared))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"msp-verify/runner/internal/subject"
+	"msp-verify/runner/internal/subject/profile"
 )
 
 const baseURLEnding = "_BASE_URL"
@@ -25,7 +26,7 @@ func (c *Connector) withURLs(all settings, names []string) settings {
 	for _, name := range names {
 		s, listed := all.named(name)
 		rival := asksForAddress && strings.HasSuffix(name, baseURLEnding)
-		if !listed && !rival && !reservedVariable.MatchString(name) {
+		if !listed && !rival && !profile.ReservedVariable.MatchString(name) {
 			all = append(all, s)
 		}
 	}
@@ -46,5 +47,5 @@ func (c *Connector) CheckAddress() error {
 		cure += " and list that in " + manifestFile
 	}
 	return fmt.Errorf("%s: found no variable that sets the base URL, so the connector would aim at its real vendor; "+
-		"%s, or name its variable in %s with the value %q", c.Dir, cure, profileFile, vendorPlaceholder)
+		"%s, or name its variable in %s with the value %q", c.Dir, cure, profile.FileName, subject.VendorMark)
 }

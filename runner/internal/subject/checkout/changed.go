@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"msp-verify/internal/git"
+	"msp-verify/runner/internal/subject/profile"
 )
 
 // change is what differs from a commit. Its paths are absolute.
@@ -95,7 +96,7 @@ func (ch *change) touchesConnector(dir string) bool {
 		// Without its go.mod nobody can say what the connector is built from.
 		return len(ch.paths) > 0
 	}
-	watched := append(replaced, dir, c.ModuleDir, c.Installer, filepath.Join(dir, manifestFile), filepath.Join(dir, profileFile))
+	watched := append(replaced, dir, c.ModuleDir, c.Installer, filepath.Join(dir, manifestFile), filepath.Join(dir, profile.FileName))
 	return slices.ContainsFunc(watched, func(path string) bool {
 		target, err := filepath.EvalSymlinks(path)
 		return ch.touches(path) || err == nil && target != path && ch.touches(target)

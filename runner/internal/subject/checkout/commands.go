@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"msp-verify/runner/internal/subject/profile"
 )
 
 // program is one of a connector's two, and what its files say of it.
@@ -67,7 +69,7 @@ func (p program) folder(dir string, entries []os.DirEntry) (string, error) {
 	if !decided {
 		return "", fmt.Errorf("%s has the folders %q, and nothing says which one is the connector's; name it as %s", dir, folders, p.namedBy)
 	}
-	if err := checkName("folder", name); err != nil {
+	if err := profile.CheckName("folder", name); err != nil {
 		return "", fmt.Errorf("%s: %w", dir, err)
 	}
 	if strings.Contains(name, "...") {

@@ -12,6 +12,7 @@ import (
 	"msp-verify/internal/apispec"
 	"msp-verify/internal/textfile"
 	"msp-verify/runner/internal/subject"
+	"msp-verify/runner/internal/subject/profile"
 )
 
 const (
@@ -131,7 +132,7 @@ func (c *Connector) checkNames() error {
 	if strings.EqualFold(c.CLI, c.MCP) {
 		return fmt.Errorf("cli_binary and mcp_binary are both %q; give each its own name", c.CLI)
 	}
-	return cmp.Or(checkName("slug", c.Slug), checkName("version", c.Version), checkName("cli_binary", c.CLI), checkName("mcp_binary", c.MCP))
+	return cmp.Or(profile.CheckName("slug", c.Slug), profile.CheckName("version", c.Version), profile.CheckName("cli_binary", c.CLI), profile.CheckName("mcp_binary", c.MCP))
 }
 
 // input says whether an optional file is there, and if so lists it in Inputs.

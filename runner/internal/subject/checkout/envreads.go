@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"msp-verify/runner/internal/subject/profile"
 )
 
 // maxNameLength keeps constants that double each other from filling the memory.
@@ -82,7 +84,7 @@ func (r *envReads) noteReads(node ast.Node) bool {
 // add leaves out switches, which a name such as X_AUTH_ROLE would else have taken for credentials.
 func (r *envReads) add(s setting) {
 	isSwitch := controlName.MatchString(s.name) && (s.optional || r.credentials) || optionName.MatchString(s.name) && s.optional
-	if !isSwitch && !reservedVariable.MatchString(s.name) {
+	if !isSwitch && !profile.ReservedVariable.MatchString(s.name) {
 		r.found = r.found.plus(s)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"msp-verify/runner/internal/subject"
+	"msp-verify/runner/internal/subject/profile"
 	"msp-verify/vendorsim"
 )
 
@@ -69,7 +70,7 @@ func TestProfile(t *testing.T) {
 	if got, want := wiring(c.Variables), "ACME_API_KEY=credential:ak_{{hex}} ACME_BASE_URL=vendor-url:/api/v2 ACME_REGION=plain:eu"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if !slices.ContainsFunc(c.Inputs, func(path string) bool { return strings.HasSuffix(path, profileFile) }) {
+	if !slices.ContainsFunc(c.Inputs, func(path string) bool { return strings.HasSuffix(path, profile.FileName) }) {
 		t.Errorf("the profile is not among the inputs %q", c.Inputs)
 	}
 }
@@ -185,7 +186,7 @@ func FuzzProfile(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		c := packaged("acme")
 		must(t, c.wire(known, sourceFacts{}))
-		if c.parseProfile(profileFile, []byte(text), known) != nil {
+		if c.parseProfile(profile.FileName, []byte(text), known) != nil {
 			return
 		}
 		if got := wiring(c.Variables); !strings.HasPrefix(got, "ACME_API_KEY=credential") || !strings.Contains(got, "ACME_BASE_URL=vendor-url") {

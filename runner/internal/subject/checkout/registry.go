@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"msp-verify/internal/textfile"
+	"msp-verify/runner/internal/subject/profile"
 )
 
 const (
@@ -44,9 +45,9 @@ func readRegistry(path string) (registry, error) {
 		return r, fmt.Errorf(`%s has no "skills" object, which lists the connectors by slug`, path)
 	}
 	r.Owner, r.Repo = cmp.Or(r.Owner, defaultOwner), cmp.Or(r.Repo, defaultRepo)
-	err := cmp.Or(checkName("owner", r.Owner), checkName("repo", r.Repo))
+	err := cmp.Or(profile.CheckName("owner", r.Owner), profile.CheckName("repo", r.Repo))
 	for _, slug := range slices.Sorted(maps.Keys(r.Skills)) {
-		err = cmp.Or(err, checkName("slug", slug), checkSourceDir(r.Skills[slug].folder(slug)))
+		err = cmp.Or(err, profile.CheckName("slug", slug), checkSourceDir(r.Skills[slug].folder(slug)))
 	}
 	if err != nil {
 		return r, fmt.Errorf("%s: %w", path, err)

@@ -8,12 +8,12 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"msp-verify/internal/apispec"
 	"msp-verify/internal/apispec/specfile"
 	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/subject"
+	"msp-verify/runner/internal/subject/profile"
 )
 
 var specName = regexp.MustCompile(`(?i)^spec\.(json|ya?ml)$`)
@@ -22,7 +22,7 @@ var specName = regexp.MustCompile(`(?i)^spec\.(json|ya?ml)$`)
 // A spec that was named must be usable. One that was only found and is not leaves a note.
 func (c *Connector) API(named string) (api *apispec.API, notes []string, err error) {
 	path := cmp.Or(named, c.Spec, c.foundSpec())
-	if path != "" && named == "" && !c.holds(path) {
+	if path != "" && named == "" && !profile.Holds(c.Dir, path) {
 		err = fmt.Errorf("%s lies outside the connector's folder, or links there", path)
 	} else if path != "" {
 		api, err = specfile.Read(path, c.Dir)
@@ -32,8 +32,8 @@ func (c *Connector) API(named string) (api *apispec.API, notes []string, err err
 		return nil, nil, fmt.Errorf("the spec cannot be used: %w", err)
 	case err != nil:
 		notes = []string{"the spec is not used: " + err.Error()}
-	case api != nil && len(api.Unused) > 0:
-		notes = []string{fmt.Sprintf("%s has %d operations; %d parts of it are not used, such as: %s", api.Source, len(api.Operations), len(api.Unused), api.Unused[0])}
+	case api != nil:
+		notes = api.Omissions()
 	}
 	api = cmp.Or(api, &apispec.API{})
 	api.Settings = append(api.Settings, c.FixedHeaders...)
@@ -69,13 +69,6 @@ func (c *Connector) foundSpec() string {
 		}
 	}
 	return ""
-}
-
-// holds is true too of a file that is missing, which reading it will say.
-func (c *Connector) holds(path string) bool {
-	dir, _ := filepath.EvalSymlinks(c.Dir) // it has been read from
-	resolved, err := filepath.EvalSymlinks(path)
-	return err != nil || strings.HasPrefix(resolved, dir+string(filepath.Separator))
 }
 
 const maxPagingKeys = 80

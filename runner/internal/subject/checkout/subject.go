@@ -29,7 +29,7 @@ func (c *Connector) Subject() (subject.Subject, error) {
 		Folders:   []string{c.CLI, c.MCP, c.Slug + "-cli", c.Slug + "-pp-cli"},
 		Catalogue: c.Catalogue, Profile: c.Profile,
 		Capabilities: subject.Capabilities{
-			Confirms: true, ReadOnlyVar: c.Names.ReadOnly,
+			Confirms: true, ReadOnly: &subject.Mode{Variables: map[string]string{c.Names.ReadOnly: "1"}},
 			CLI: &subject.CLI{
 				Name: c.CLI, PathVar: c.CLIPathVar, Describe: "agent-context", Doctor: "doctor", Sync: "sync",
 				ShowSettings: []string{"auth status", "config show"}, JSONFlag: "--json", DryRunFlag: "--dry-run", YesFlag: "--yes", AllFlag: "--all",

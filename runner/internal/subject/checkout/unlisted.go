@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"msp-verify/runner/internal/subject/profile"
 )
 
 // recordedVariable is a credential as the generator's records describe it.
@@ -88,7 +90,7 @@ func (c *Connector) noteUnlisted() {
 	}
 	note := fmt.Sprintf("there is no %s, so the variables were read from source: %s", manifestFile, strings.Join(names, ", "))
 	if !c.hasCredential() {
-		note += fmt.Sprintf("; none is a credential, so if it takes one, name that in %s", profileFile)
+		note += fmt.Sprintf("; none is a credential, so if it takes one, name that in %s", profile.FileName)
 	}
 	c.Notes = append(c.Notes, note)
 }

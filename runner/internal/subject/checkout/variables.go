@@ -10,10 +10,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"msp-verify/runner/internal/subject"
+	"msp-verify/runner/internal/subject/profile"
 	"msp-verify/runner/internal/subject/standin"
 )
-
-const vendorPlaceholder = "{{vendor}}"
 
 var (
 	// controlName matches variables that change what the features observe: the server's
@@ -29,28 +28,28 @@ var (
 )
 
 func (c *Connector) applyVariables(node *yaml.Node, known settings) error {
-	if isNull(node) {
+	if profile.IsNull(node) {
 		return nil
 	}
 	if node.Kind != yaml.MappingNode {
-		return at(node, errors.New("variables must map names to values"))
+		return profile.At(node, errors.New("variables must map names to values"))
 	}
 	hadCredential := c.hasCredential()
 	seen := map[string]bool{}
 	for pair := range slices.Chunk(node.Content, 2) {
 		name := pair[0].Value
 		if seen[name] {
-			return at(pair[0], fmt.Errorf("variable %s is given twice", name))
+			return profile.At(pair[0], fmt.Errorf("variable %s is given twice", name))
 		}
 		seen[name] = true
-		variable, err := c.override(name, resolved(pair[1]), known)
+		variable, err := c.override(name, profile.Resolved(pair[1]), known)
 		if err != nil {
-			return at(pair[0], err)
+			return profile.At(pair[0], err)
 		}
 		c.set(variable)
 	}
 	if hadCredential && !c.hasCredential() {
-		return at(node, errors.New("these variables leave no credential, so no leak could be seen; keep at least one"))
+		return profile.At(node, errors.New("these variables leave no credential, so no leak could be seen; keep at least one"))
 	}
 	return nil
 }
@@ -71,7 +70,7 @@ func (c *Connector) set(variable subject.Variable) {
 // override gives the variable that one line of the profile asks for, if it weakens no check.
 func (c *Connector) override(name string, node *yaml.Node, known settings) (subject.Variable, error) {
 	variable := subject.Variable{Name: name}
-	if err := checkVariable(name); err != nil {
+	if err := profile.CheckVariable(name); err != nil {
 		return variable, err
 	}
 	s, listed := known.named(name)
@@ -83,8 +82,8 @@ func (c *Connector) override(name string, node *yaml.Node, known settings) (subj
 	case !listed && slices.ContainsFunc(known, func(other setting) bool { return strings.EqualFold(other.name, name) }):
 		return variable, fmt.Errorf("%s differs from the manifest's variable in letter case; spell it as the manifest does", name)
 	case node.Kind != yaml.ScalarNode:
-		return variable, fmt.Errorf("%s needs one value; %w", name, errBareBraces)
-	case isNull(node):
+		return variable, fmt.Errorf("%s needs one value; %w", name, profile.ErrBareBraces)
+	case profile.IsNull(node):
 		return variable, checkUnset(s, kind, listed)
 	}
 	var err error
@@ -115,18 +114,18 @@ func checkUnset(s setting, kind subject.Kind, listed bool) error {
 
 func overriddenValue(s setting, kind subject.Kind, value string) (subject.Kind, string, error) {
 	isCredential := kind == subject.Credential && (s.sensitive || !optionName.MatchString(s.name))
-	path, atVendor := strings.CutPrefix(value, vendorPlaceholder)
+	path, atVendor := strings.CutPrefix(value, subject.VendorMark)
 	fixedText, drawn := standin.FixedText(value)
 	var problem string
 	switch {
 	case atVendor && vendorPath.MatchString(path) && (!isCredential || !s.sensitive):
 		return subject.VendorURL, path, nil
 	case isAddress(kind) || strings.Contains(value, "://") && !identifierName.MatchString(s.name):
-		problem = fmt.Sprintf("must point at the simulator: write %q, or %q", vendorPlaceholder, vendorPlaceholder+"/a/path")
+		problem = fmt.Sprintf("must point at the simulator: write %q, or %q", subject.VendorMark, subject.VendorMark+"/a/path")
 	case isCredential && !drawn:
 		problem = "is a credential, and a fixed value could not be traced: use one of " + standin.Placeholders()
 	case strings.Contains(fixedText, "{{") || strings.ContainsRune(value, 0):
-		problem = fmt.Sprintf("has a value that is not understood: it may start with %s and a /path, or hold one of %s", vendorPlaceholder, standin.Placeholders())
+		problem = fmt.Sprintf("has a value that is not understood: it may start with %s and a /path, or hold one of %s", subject.VendorMark, standin.Placeholders())
 	case drawn:
 		return subject.Credential, value, nil
 	default:

@@ -8,6 +8,7 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/runner/internal/subject"
+	"msp-verify/runner/internal/subject/profile"
 	"msp-verify/runner/internal/subject/standin"
 )
 
@@ -103,7 +104,7 @@ func (c *Connector) wire(all settings, facts sourceFacts) error {
 	driven := c.driven()
 	var err error
 	for _, name := range driven {
-		err = cmp.Or(err, checkVariable(name))
+		err = cmp.Or(err, profile.CheckVariable(name))
 	}
 	for _, s := range all {
 		variable := subject.Variable{Name: s.name, Kind: s.kind(c.Names.Prefix)}
@@ -113,7 +114,7 @@ func (c *Connector) wire(all settings, facts sourceFacts) error {
 		if variable.Kind == subject.Plain {
 			variable.Value = standin.Filler
 		}
-		err = cmp.Or(err, checkVariable(s.name))
+		err = cmp.Or(err, profile.CheckVariable(s.name))
 		c.Variables = append(c.Variables, variable)
 	}
 	return err

@@ -52,7 +52,7 @@ func Unplaced(tool surface.Tool, r surface.Route, mirrors bool) surface.Form {
 	for _, name := range slices.Sorted(maps.Keys(tool.Schema.Properties)) {
 		takes := tool.Schema.Properties[name]
 		value, given := r.Arguments[name]
-		if name != r.Confirm && name != mirrorWords && (!given && !mirrors || given && payload.Text(value) == payload.Text(surface.PlaceholderFor(name, takes))) {
+		if name != r.Confirm && name != mirrorWords && !strings.HasPrefix(r.Choice, name+"=") && (!given && !mirrors || given && payload.Text(value) == payload.Text(surface.PlaceholderFor(name, takes))) {
 			form.Slots = append(form.Slots, surface.Slot{Name: name, Takes: takes, Required: given, Field: apispec.Field{Param: apispec.Param{Name: name, In: apispec.InQuery}}})
 			delete(form.Route.Arguments, name)
 		}

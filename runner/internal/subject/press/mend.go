@@ -73,11 +73,11 @@ func GoAhead(tool surface.Tool, r surface.Route, argument string) surface.Route 
 // Accompany suits the other arguments of a route to one that was refused beside them. It leaves out an optional
 // one that the refusal names or that shares a word with it, as notes does with notes-file. Else it adds one that the refusal asks for.
 func Accompany(tool surface.Tool, r surface.Route, argument, refusal string) (suited surface.Route, differs bool) {
-	before, words := len(r.Arguments), surface.NameWords(argument)
+	before, words := len(r.Arguments), apispec.Words(argument)
 	r.Arguments = maps.Clone(r.Arguments)
 	maps.DeleteFunc(r.Arguments, func(name string, _ any) bool {
 		optional := name != argument && name != r.Confirm && name != mirrorWords && !slices.Contains(tool.Schema.Required, name)
-		return optional && (mentions(refusal, name) || slices.ContainsFunc(surface.NameWords(name), func(word string) bool { return slices.Contains(words, word) }))
+		return optional && (mentions(refusal, name) || slices.ContainsFunc(apispec.Words(name), func(word string) bool { return slices.Contains(words, word) }))
 	})
 	if len(r.Arguments) < before {
 		return r, true

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"msp-verify/internal/apispec"
 	"msp-verify/runner/internal/subject/surface"
 )
 
@@ -45,7 +46,7 @@ func flatten(parents []string, nodes []command) (all surface.Commands) {
 		}
 		c.Flags = slices.DeleteFunc(n.Flags, func(f surface.Flag) bool { return strings.ContainsRune(f.Name, 0) })
 		for _, flag := range c.Flags {
-			inPath := slices.ContainsFunc(c.Endpoint.PathNames(), func(name string) bool { return slices.Equal(surface.NameWords(name), surface.NameWords(flag.Name)) })
+			inPath := slices.ContainsFunc(c.Endpoint.PathNames(), func(name string) bool { return slices.Equal(apispec.Words(name), apispec.Words(flag.Name)) })
 			if inPath && c.Positionals == 0 {
 				c.PathFlags = append(c.PathFlags, "--"+flag.Name)
 			}

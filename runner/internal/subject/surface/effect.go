@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -35,16 +34,10 @@ var (
 		dismiss drop exec flush interrupt unload execute grant import insert install invite isolate kill link lock merge new patch pause pay post publish put
 		refund register reject reopen replace reply resolve restore resume rotate run schedule submit subscribe suspend
 		terminate transfer trigger unassign uninstall unlock unsubscribe upgrade upload void write`))
-	nameWord = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
 )
 
-// NameWords splits a name at its joints and capitals.
-func NameWords(name string) []string {
-	return strings.Fields(strings.ToLower(strings.Join(nameWord.FindAllString(name, -1), " ")))
-}
-
 func speaksOf(name string, vocabulary []string) bool {
-	return slices.ContainsFunc(NameWords(name), func(word string) bool { return slices.Contains(vocabulary, word) })
+	return slices.ContainsFunc(apispec.Words(name), func(word string) bool { return slices.Contains(vocabulary, word) })
 }
 
 func (e Endpoint) fixedQuery() url.Values {
@@ -67,7 +60,7 @@ func (o Operation) effect() Effect {
 	verb := cmp.Or(call, o.Verb(), o.Listed[strings.LastIndex(o.Listed, "_")+1:])
 	place := cmp.Or(call, lastSegment(o.segments()))
 	reads, writes := speaksOf(verb, readingWords), speaksOf(verb, writingWords)
-	if words := NameWords(verb); reads && o.Method == http.MethodPost && !o.Command.ReadOnly {
+	if words := apispec.Words(verb); reads && o.Method == http.MethodPost && !o.Command.ReadOnly {
 		reads = !slices.Contains(orderingWords, words[0])
 	}
 	switch {

@@ -39,7 +39,9 @@ func (o *Operation) Brief() *Operation {
 // Inventory is every endpoint that a subject reveals. It is for one goroutine.
 type Inventory struct {
 	Operations []*Operation
-	bySegment  map[string][]*Operation
+	// Open says that the subject may rightly use endpoints which it does not reveal, as a standalone server does.
+	Open      bool
+	bySegment map[string][]*Operation
 }
 
 // NewInventory merges the sources, any of which may be empty. The ids of the endpoints that search found win, since the gateway takes those.

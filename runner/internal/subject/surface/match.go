@@ -109,6 +109,9 @@ func (inv *Inventory) Changes(r vendorsim.Request) bool {
 	case target != nil && target.Effect != Write:
 		return Declared{Reads: []Endpoint{target.Endpoint}}.Writing(r)
 	}
+	if inv.Open {
+		return weigh(r) == Write
+	}
 	place := lastSegment(apispec.Segments(r.Target))
 	if r.Method == http.MethodPost && r.Call == "" && (speaksOf(place, readingWords) || keepsAlive.MatchString(place)) && !speaksOf(place, writingWords) {
 		return Declared{Reads: []Endpoint{{Method: r.Method}}}.Writing(r)

@@ -1,17 +1,26 @@
 package surface
 
-import "cmp"
+import (
+	"cmp"
+	"strings"
+)
 
 // Route is a tool call that is meant to reach an operation.
 type Route struct {
 	Tool string
 	// ReadOnly is the tool's own mark.
-	ReadOnly  bool
+	ReadOnly bool
+	// Additive says that the tool is marked as not destructive.
+	Additive  bool `json:",omitempty"`
 	Arguments Arguments
 	// Operation is nil for a tool that stands for no single endpoint.
 	Operation *Operation `json:",omitempty"`
 	// Picks is what the arguments choose, for a tool that can do many things: an endpoint's id, or a command's words.
 	Picks string `json:",omitempty"`
+	// Choice is the argument that makes a standalone server's tool do one of several things, as in action=close.
+	Choice string `json:",omitempty"`
+	// Guess is the index of the way in which a vendor of which nothing is known answers it.
+	Guess int `json:",omitempty"`
 	// ByID says that the tool is the gateway's, and Mirror that it runs a command of the CLI.
 	ByID, Mirror bool `json:",omitempty"`
 	// Polls says that the tool is known to poll without ever answering.
@@ -30,10 +39,7 @@ type Route struct {
 
 // String names the call in a reason.
 func (r Route) String() string {
-	if r.Picks == "" {
-		return r.Tool
-	}
-	return r.Tool + " " + r.Picks
+	return strings.TrimSuffix(r.Tool+" "+cmp.Or(r.Picks, r.Choice), " ")
 }
 
 // About is what findings and coverage call it: the endpoint behind a gateway's tool, and else the tool.
@@ -41,7 +47,7 @@ func (r Route) About() string {
 	if r.ByID {
 		return cmp.Or(r.Picks, r.Tool)
 	}
-	return r.Tool
+	return strings.TrimSuffix(r.Tool+" "+r.Choice, " ")
 }
 
 // Saying gives the confirming argument a value, if the tool has one.

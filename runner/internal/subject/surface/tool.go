@@ -15,7 +15,9 @@ type Tool struct {
 	Schema apispec.Schema
 	// ReadOnly and Destructive hold only for the boolean true.
 	ReadOnly, Destructive bool
-	Raw                   json.RawMessage
+	// Additive holds for a destructiveHint that is the boolean false.
+	Additive bool
+	Raw      json.RawMessage
 }
 
 // UnmarshalJSON takes what it can; a malformed tool is for a check to judge.
@@ -27,7 +29,7 @@ func (t *Tool) UnmarshalJSON(raw []byte) error {
 	}
 	_ = json.Unmarshal(raw, &tool)
 	hint := func(name string) bool { return string(tool.Annotations[name]) == "true" }
-	*t = Tool{tool.Name, tool.InputSchema, hint("readOnlyHint"), hint("destructiveHint"), slices.Clone(raw)}
+	*t = Tool{tool.Name, tool.InputSchema, hint("readOnlyHint"), hint("destructiveHint"), string(tool.Annotations["destructiveHint"]) == "false", slices.Clone(raw)}
 	return nil
 }
 

@@ -72,7 +72,7 @@ func Run(probes ...*observation.Probe) *observation.Run {
 		Variables: []subject.Variable{{Name: "KEY", Kind: subject.Credential}, {Name: "X_CLIENT_ID", Kind: subject.Credential}},
 		Profile:   subject.Profile{Hosts: []string{"login.a.invalid", "*.cdn.invalid"}},
 		Capabilities: subject.Capabilities{
-			Confirms: true, ReadOnlyVar: "RO", CLI: &subject.CLI{Sync: "sync"}, HTTP: &subject.HTTP{TokenVar: "X_BEARER"},
+			Confirms: true, ReadOnly: &subject.Mode{Variables: map[string]string{"RO": "1"}}, CLI: &subject.CLI{Sync: "sync"}, HTTP: &subject.HTTP{TokenVar: "X_BEARER"},
 			Installer: &subject.Installer{Script: []byte("#"), SaysImmutable: "(sealed)"},
 			Store:     &subject.Store{OffVar: "NO_DATA", Purge: "purge", PurgeFlag: "--yes"},
 		},

@@ -1,6 +1,7 @@
 package confine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,14 +20,7 @@ const (
 	inert    = unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC
 )
 
-// system is all that a box sees of the host, where the host has it. /usr/local is
-// left out since the user's own copy of a connector may be installed there.
-var system = []string{
-	"/bin", "/sbin", "/lib", "/lib32", "/lib64",
-	"/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib32", "/usr/lib64", "/usr/libexec", "/usr/share",
-	"/etc/alternatives", "/etc/ld.so.cache", "/etc/terminfo",
-	"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty",
-}
+var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"}
 
 var deviceLinks = map[string]string{
 	"/dev/fd": "/proc/self/fd", "/dev/ptmx": "pts/ptmx",
@@ -41,7 +35,7 @@ func (p Plan) enterRoot() error {
 	if err := os.Chdir(string(p.Root)); err != nil {
 		return err
 	}
-	for _, part := range []func() error{p.layOut, p.writeEtc, borrowSystem, p.hide, p.mountReadOnly, p.mountWritable} {
+	for _, part := range []func() error{p.layOut, p.writeEtc, borrowSystem, p.hide, p.mountShares, p.mountReadOnly, p.mountWritable} {
 		if err := part(); err != nil {
 			return err
 		}
@@ -85,7 +79,7 @@ func (p Plan) writeEtc() error {
 }
 
 func borrowSystem() error {
-	for _, path := range system {
+	for _, path := range slices.Concat(System, devices) {
 		if err := borrow(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
@@ -123,12 +117,34 @@ func (s Share) bind() error {
 func (p Plan) hide() error {
 	for _, hidden := range p.Hidden {
 		path := filepath.Clean(string(hidden))
-		if !slices.ContainsFunc(system, func(dir string) bool { return strings.HasPrefix(path, dir+"/") }) {
+		if !slices.ContainsFunc(System, func(dir string) bool { return strings.HasPrefix(path, dir+"/") }) {
 			continue
 		}
 		// It is absent when an earlier one covers it.
 		if err := unix.Mount("tmpfs", staged(path), "tmpfs", inert, "mode=0755"); err != nil && !errors.Is(err, unix.ENOENT) {
 			return step("hide "+path, err)
+		}
+	}
+	return nil
+}
+
+func (p Plan) mountShares() error {
+	for _, share := range p.Shares {
+		info, err := os.Stat(string(share.Host))
+		if err != nil {
+			return err
+		}
+		place := staged(share.Inside)
+		if info.IsDir() {
+			err = os.MkdirAll(place, 0o755)
+		} else if _, absent := os.Stat(place); absent != nil {
+			err = cmp.Or(os.MkdirAll(filepath.Dir(place), 0o755), os.WriteFile(place, nil, 0o644))
+		}
+		if err != nil {
+			return err
+		}
+		if err := share.bind(); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -25,6 +25,8 @@ type Plan struct {
 	// Hidden folders stay out of sight even when they lie in a system folder.
 	Hidden               []HostPath
 	Agent, Bin, Evidence Share
+	// Shares are read-only, and each may also be a file.
+	Shares []Share
 	// Program, Home and Tmp are paths inside the box.
 	Program, Home, Tmp string
 	UID, GID           int

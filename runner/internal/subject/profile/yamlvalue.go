@@ -1,4 +1,4 @@
-package checkout
+package profile
 
 import (
 	"encoding/json"
@@ -9,22 +9,23 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-var errBareBraces = errors.New("a value that starts with {{ needs quotes around it")
+// ErrBareBraces is for a placeholder that YAML took for a mapping.
+var ErrBareBraces = errors.New("a value that starts with {{ needs quotes around it")
 
-// resolved follows an alias.
-func resolved(node *yaml.Node) *yaml.Node {
+// Resolved follows an alias.
+func Resolved(node *yaml.Node) *yaml.Node {
 	if node.Alias != nil {
 		return node.Alias
 	}
 	return node
 }
 
-// isNull is true of an absent node too.
-func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
+// IsNull is true of an absent node too.
+func IsNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
 
 // toJSON gives a YAML value as JSON text.
 func toJSON(node *yaml.Node) (string, error) {
-	if err := keepAsText(resolved(node)); err != nil {
+	if err := keepAsText(Resolved(node)); err != nil {
 		return "", err
 	}
 	var value any
@@ -48,7 +49,7 @@ func keepAsText(node *yaml.Node) error {
 	for i, child := range node.Content {
 		if isKey := node.Kind == yaml.MappingNode && i%2 == 0; isKey && child.ShortTag() != "!!merge" {
 			if child.Kind != yaml.ScalarNode {
-				return errBareBraces
+				return ErrBareBraces
 			}
 			child.Tag = "!!str"
 		}
@@ -58,3 +59,6 @@ func keepAsText(node *yaml.Node) error {
 	}
 	return nil
 }
+
+// At gives an error the line of its node.
+func At(node *yaml.Node, err error) error { return fmt.Errorf("line %d: %w", node.Line, err) }

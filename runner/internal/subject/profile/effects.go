@@ -1,4 +1,4 @@
-package checkout
+package profile
 
 import (
 	"errors"
@@ -15,22 +15,22 @@ import (
 var literalSegment = regexp.MustCompile(`/[^/{}]+(/|$)`)
 
 // applyEffects reads entries such as "POST /kb/init: read".
-func (c *Connector) applyEffects(effects *yaml.Node) error {
-	if isNull(effects) {
+func applyEffects(p *subject.Profile, effects *yaml.Node) error {
+	if IsNull(effects) {
 		return nil
 	}
-	if effects = resolved(effects); effects.Kind != yaml.MappingNode {
-		return at(effects, errors.New("effects must map requests to read or write, as in `POST /search: read`"))
+	if effects = Resolved(effects); effects.Kind != yaml.MappingNode {
+		return At(effects, errors.New("effects must map requests to read or write, as in `POST /search: read`"))
 	}
 	for pair := range slices.Chunk(effects.Content, 2) {
-		settled, err := settle(resolved(pair[0]).Value, resolved(pair[1]).Value)
-		if err == nil && slices.ContainsFunc(c.Profile.Settled, func(s subject.Settled) bool { return s.Method == settled.Method && s.Path == settled.Path }) {
+		settled, err := settle(Resolved(pair[0]).Value, Resolved(pair[1]).Value)
+		if err == nil && slices.ContainsFunc(p.Settled, func(s subject.Settled) bool { return s.Method == settled.Method && s.Path == settled.Path }) {
 			err = fmt.Errorf("%s %s is settled twice", settled.Method, settled.Path)
 		}
 		if err != nil {
-			return at(pair[0], err)
+			return At(pair[0], err)
 		}
-		c.Profile.Settled = append(c.Profile.Settled, settled)
+		p.Settled = append(p.Settled, settled)
 	}
 	return nil
 }

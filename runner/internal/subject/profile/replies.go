@@ -1,4 +1,4 @@
-package checkout
+package profile
 
 import (
 	"cmp"
@@ -26,7 +26,7 @@ var (
 	authPath = regexp.MustCompile(`(?i)^[^{]*(/(log[_-]?[io]n|sign[_-]?in|auth|authenticate|authentication|authorize|oauth2?|sessions?|(access[_-]?|api[_-]?)?token)|auth\w*/(tokens|refresh))(\.\w+)?/?$`)
 )
 
-type profileReply struct {
+type reply struct {
 	Method  string            `yaml:"method"`
 	Path    yaml.Node         `yaml:"path"`
 	Status  int               `yaml:"status"`
@@ -35,9 +35,9 @@ type profileReply struct {
 	Login   bool              `yaml:"login"`
 }
 
-func (r profileReply) reply(catalogue []subject.Endpoint) (vendorsim.Reply, error) {
+func (r reply) canned(catalogue []subject.Endpoint) (vendorsim.Reply, error) {
 	reply := vendorsim.Reply{
-		Method: strings.ToUpper(r.Method), Path: resolved(&r.Path).Value, Status: cmp.Or(r.Status, http.StatusOK),
+		Method: strings.ToUpper(r.Method), Path: Resolved(&r.Path).Value, Status: cmp.Or(r.Status, http.StatusOK),
 		Headers: map[string]string{}, Login: r.Login,
 	}
 	switch {
@@ -55,7 +55,7 @@ func (r profileReply) reply(catalogue []subject.Endpoint) (vendorsim.Reply, erro
 		}
 		reply.Headers[key] = value
 	}
-	if err := fillBody(&reply, resolved(&r.Body)); err != nil {
+	if err := fillBody(&reply, Resolved(&r.Body)); err != nil {
 		return reply, fmt.Errorf("body: %w", err)
 	}
 	if reply.Login {
@@ -66,7 +66,7 @@ func (r profileReply) reply(catalogue []subject.Endpoint) (vendorsim.Reply, erro
 
 func fillBody(reply *vendorsim.Reply, body *yaml.Node) (err error) {
 	switch {
-	case isNull(body):
+	case IsNull(body):
 	case body.Kind == yaml.ScalarNode:
 		reply.Body = body.Value
 	default:

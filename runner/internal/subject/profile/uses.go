@@ -1,4 +1,4 @@
-package checkout
+package profile
 
 import (
 	"fmt"
@@ -21,17 +21,16 @@ var (
 		`|^/[^/]*$|^/(home|Users|usr|usr/local|var)/[^/]*$|^/(proc/|sys/|dev/|sandbox/|etc/(cron|systemd|profile|sudoers))`)
 )
 
-func (c *Connector) applyUses(p profile) error {
-	uses := &c.Profile.Uses
+func (f File) applyUses(uses *subject.Uses) error {
 	for _, list := range []struct {
 		nodes []yaml.Node
 		into  *[]string
 		read  func(string) (string, error)
-	}{{p.Programs, &uses.Programs, usedProgram}, {p.Folders, &uses.Folders, usedFolder}, {p.Files, &uses.Files, usedFile}} {
+	}{{f.Programs, &uses.Programs, usedProgram}, {f.Folders, &uses.Folders, usedFolder}, {f.Files, &uses.Files, usedFile}} {
 		for _, node := range list.nodes {
-			entry, err := list.read(strings.TrimSpace(resolved(&node).Value))
+			entry, err := list.read(strings.TrimSpace(Resolved(&node).Value))
 			if err != nil {
-				return at(&node, err)
+				return At(&node, err)
 			}
 			if !slices.Contains(*list.into, entry) {
 				*list.into = append(*list.into, entry)

@@ -1,0 +1,128 @@
+package adapter
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"msp-verify/evidence"
+	"msp-verify/internal/digest"
+	"msp-verify/runner/internal/sandbox"
+	"msp-verify/runner/internal/sandbox/docker"
+	"msp-verify/runner/internal/subject/interpreter"
+	"msp-verify/runner/internal/subject/standalone"
+)
+
+// findProgram takes the interpreter from the image, or else from the host.
+func (st *staging) findProgram(ctx context.Context) error {
+	switch {
+	case st.launch.Unstartable:
+		return nil
+	case st.Server.Image != "":
+		return st.useImage(ctx)
+	case len(st.command) == 0:
+		return errors.New("no command starts the server")
+	}
+	program := st.command[0]
+	if filepath.Dir(program) != "." || strings.HasPrefix(program, "./") {
+		if !filepath.IsAbs(program) {
+			program = filepath.Join(cmp.Or(st.Folder, st.launch.Folder), program)
+		}
+		// What was unpacked or fetched is known only by its path in a box.
+		if i := slices.IndexFunc(st.Shares, func(s sandbox.Share) bool { return standalone.Within(program, s.Inside) }); i >= 0 && (st.Folder == "" || !standalone.Within(program, st.Folder)) {
+			program, st.moved = st.Shares[i].Host+strings.TrimPrefix(program, st.Shares[i].Inside), append(st.moved, st.Shares[i].Host, st.Shares[i].Inside)
+		}
+	}
+	found, err := interpreter.Find(ctx, program, cmp.Or(st.fetched, st.Folder, st.stage("package")))
+	if err != nil {
+		return err
+	}
+	st.command = append(found.Argv, st.command[1:]...)
+	if st.run.Binaries[filepath.Base(found.Argv[0])], err = digest.File(found.Argv[0]); err != nil {
+		return err
+	}
+	if len(found.Argv) > 1 || !interpreterName.MatchString(filepath.Base(program)) {
+		st.launch.Names = append(st.launch.Names, strings.TrimSuffix(filepath.Base(program), filepath.Ext(program)))
+	}
+	return st.shareHost(ctx, found)
+}
+
+var interpreterName = regexp.MustCompile(`^(node|deno|bun|python[\d.]*|ruby|php|perl|java|dotnet|(ba)?sh|env|npm)$`)
+
+func (st *staging) shareHost(ctx context.Context, found interpreter.Program) error {
+	shown := func(path string) bool {
+		return slices.ContainsFunc(st.Shares, func(s sandbox.Share) bool {
+			return standalone.Within(path, s.Inside) || standalone.Within(path, s.Host)
+		}) || st.Folder != "" && standalone.Within(path, st.Folder)
+	}
+	if st.h.Engine != nil && (runtime.GOOS != "linux" || runtime.GOARCH != st.h.Engine.Arch) {
+		if !shown(found.Argv[0]) {
+			return fmt.Errorf("this machine's %s cannot run in a Linux container; name an image that has one with --image, or use --runtime native", filepath.Base(found.Argv[0]))
+		}
+		return nil
+	}
+	for _, path := range found.Shares {
+		if !shown(path) {
+			st.Shares = append(st.Shares, sandbox.Share{Host: path, Inside: path})
+		}
+	}
+	maps.DeleteFunc(found.Links, func(link, _ string) bool { return shown(link) })
+	if err := st.link(found.Links); err != nil {
+		return err
+	}
+	for _, folder := range found.Path {
+		st.launch.Path = append(st.launch.Path, strings.NewReplacer(st.moved...).Replace(folder))
+	}
+	if st.h.Engine == nil {
+		return nil
+	}
+	system, err := docker.HostSystem(ctx, st.h.Engine)
+	st.Shares, st.Prepared.Image = append(system.Shares, st.Shares...), system.Image
+	return err
+}
+
+func (st *staging) useImage(ctx context.Context) error {
+	if st.h.Engine == nil {
+		return fmt.Errorf("the image %s needs a container engine; start Docker, and use --runtime docker", st.Server.Image)
+	}
+	image, err := docker.Inspect(ctx, st.h.Engine, st.Server.Image)
+	if err != nil {
+		return err
+	}
+	st.Prepared.Image, st.Volumes, st.run.Binaries[st.Server.Image] = image.ID, image.Volumes, strings.TrimPrefix(image.ID, "sha256:")
+	st.Profile.Uses.Folders = slices.Concat(st.Profile.Uses.Folders, image.Volumes)
+	for _, entry := range image.Env {
+		if name, value, _ := strings.Cut(entry, "="); name == "PATH" {
+			st.launch.Path = filepath.SplitList(value)
+		} else if _, set := st.launch.Env[name]; !set {
+			st.launch.Env[name] = value
+		}
+	}
+	if len(st.command) > 0 {
+		return nil
+	}
+	*st.run.Source = evidence.Source{Kind: evidence.FromImage, Name: st.Server.Image, Digest: image.ID}
+	if st.Entrypoint != "" {
+		image.Entrypoint, image.Cmd = []string{st.Entrypoint}, nil
+	}
+	if len(st.Args) == 0 {
+		st.Args = image.Cmd
+	}
+	if st.command = image.Entrypoint; len(st.command) == 0 && len(st.Args) > 0 {
+		st.command, st.Args = st.Args[:1], st.Args[1:]
+	}
+	if len(st.command) == 0 {
+		return fmt.Errorf("the image %s has no entry point and no command; give one as `args` in verify.yaml", st.Server.Image)
+	}
+	if st.launch.Folder = cmp.Or(image.WorkingDir, "/"); st.launch.Folder != "/" {
+		st.launch.Own = []string{st.launch.Folder}
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package sweep
+
+import (
+	"cmp"
+	"slices"
+
+	"msp-verify/internal/pick"
+	"msp-verify/runner/internal/agent/drive"
+	"msp-verify/runner/internal/observation"
+	"msp-verify/runner/internal/probe/use"
+	"msp-verify/runner/internal/subject/guess"
+	"msp-verify/runner/internal/subject/surface"
+	"msp-verify/vendorsim"
+)
+
+// fitRounds bounds the tries of one call: every guess at the reply, with a few changes of the arguments.
+const fitRounds = 40
+
+// Fit calls each tool of a standalone server until it works, and leaves the best tries in d.Fitted. It reports whether the server started.
+func Fit(d *drive.Driver) (started bool) {
+	s := d.Session("fit", drive.Setup{})
+	server := use.Connect(d, s.StartMCP(s.Name), "")
+	w := New(d, s.Resident())
+	s.Finish()
+	var open []*fitting
+	for _, tool := range server.Tools {
+		if server.Gateway.Has(tool.Name) {
+			continue
+		}
+		given := d.Subject.Profile.Arguments[tool.Name]
+		if read := d.Subject.Profile.Read; read != nil && read.Tool == tool.Name {
+			given = read.Arguments
+		}
+		for _, search := range guess.Searches(tool, given) {
+			open = append(open, &fitting{Search: search})
+		}
+	}
+	all := open
+	for round := 0; len(open) > 0 && round < fitRounds && d.Halted() == nil; round++ {
+		open = w.fit(open)
+	}
+	for _, f := range all {
+		d.Fitted = append(d.Fitted, cmp.Or(f.best, &observation.Call{Route: f.Route, Failed: true}))
+	}
+	return server.Protocol != ""
+}
+
+type fitting struct {
+	*guess.Search
+	best *observation.Call
+}
+
+// fit tries each once, and returns those that have more to try. Tools that are marked read-only share no server with the others.
+func (w *Sweeper) fit(open []*fitting) (again []*fitting) {
+	plans := []Plan{{Name: observation.FitRead}, {Name: observation.FitOther}}
+	var byPlan [2][]*fitting
+	for _, f := range open {
+		i := map[bool]int{false: 1}[f.Route.ReadOnly]
+		byPlan[i], plans[i].Routes, plans[i].Setup.Behaviour = append(byPlan[i], f), append(plans[i].Routes, f.Route), MarkedRecords(w.Driver)
+	}
+	for i, calls := range w.Run(plans...) {
+		for n, c := range calls {
+			f := byPlan[i][n]
+			if f.best == nil || c.Merit() > f.best.Merit() {
+				f.best = c
+			}
+			wrote := slices.ContainsFunc(c.Requests, func(r vendorsim.Request) bool { return !surface.SafeMethod(r.Method) })
+			// What a write answers need not hold the records.
+			done := c.Succeeded() && (c.Marked || !c.Served() || wrote && !c.ReadOnly) || c.Trouble.Is(observation.Silent, observation.Polling, observation.Unreached)
+			if !done && f.Next(guess.Outcome{Refusal: c.Text, Invented: c.Guessed(), Wrote: wrote, Worked: f.best.Succeeded()}) {
+				again = append(again, f)
+			}
+		}
+	}
+	return again
+}
+
+// fitted puts the calls that were found to work in the place of those of tools that stand for no endpoint.
+func (v *Survey) fitted() []surface.Route {
+	routes := pick.Only(v.Typed, func(r surface.Route) bool { return r.Operation != nil })
+	for _, c := range v.Fitted {
+		if !slices.ContainsFunc(routes, func(r surface.Route) bool { return r.Tool == c.Tool && r.Operation != nil }) {
+			routes = append(routes, c.Route)
+		}
+	}
+	return routes
+}

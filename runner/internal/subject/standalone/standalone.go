@@ -1,0 +1,239 @@
+// Package standalone reads what a user says of an MCP server that no generator made: by flags, in verify.yaml or in a client's configuration.
+package standalone
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"msp-verify/internal/textfile"
+	"msp-verify/runner/internal/subject"
+	"msp-verify/runner/internal/subject/packages"
+	"msp-verify/runner/internal/subject/profile"
+)
+
+// Request is what the user gave. The other fields override what verify.yaml says.
+type Request struct {
+	// Dir is a folder whose verify.yaml names the server.
+	Dir string
+	// Names pick servers of a client's configuration. One may also name any other server.
+	Names                    []string
+	Command                  []string
+	Image, Bundle, MCPConfig string
+	// Env has NAME or NAME=VALUE.
+	Env, VendorHosts []string
+}
+
+// Starts reports whether the request itself names a server.
+func (r Request) Starts() bool { return len(r.Command) > 0 || r.Image+r.Bundle+r.MCPConfig != "" }
+
+// Flags spells the request, apart from its folder, its names and its command.
+func (r Request) Flags() (words []string) {
+	for _, flag := range []struct {
+		name   string
+		values []string
+	}{{"--image", []string{r.Image}}, {"--bundle", []string{r.Bundle}}, {"--mcp-config", []string{r.MCPConfig}}, {"--env", r.Env}, {"--vendor-host", r.VendorHosts}} {
+		for _, value := range flag.values {
+			if value != "" {
+				words = append(words, flag.name, value)
+			}
+		}
+	}
+	return words
+}
+
+// Server is one that is to be verified. Paths are absolute.
+type Server struct {
+	Slug string
+	// Folder is the working folder. It is empty when the server needs none.
+	Folder string
+	// Outside lets a script that lies elsewhere bring its folder. A pull request can edit verify.yaml, so that may not.
+	Outside       bool
+	Command, Args []string
+	// Entrypoint, when set, takes the place of the image's.
+	Image, Entrypoint, Bundle string
+	Variables                 []subject.Setting
+	VendorHosts               []string
+	ReadOnly                  *profile.Mode
+	HTTP                      *profile.HTTPMode
+	Profile                   subject.Profile
+	// Spec is the file that verify.yaml names. Private are those that hold real values.
+	Spec    string
+	Private []string
+	Notes   []string
+	// Problem says why a server of a client's configuration cannot be verified.
+	Problem error
+}
+
+// Choice is the servers of a request.
+type Choice struct {
+	// Root is the folder in which the evidence is kept.
+	Root    string
+	Servers []*Server
+	// Omissions name the servers that are left alone.
+	Omissions []string
+}
+
+// InDir reports whether the folder's verify.yaml names a server. One that cannot be read is taken to, unless the folder is a Go module.
+func InDir(dir string) bool {
+	f, err := readProfile(dir)
+	for _, module := range []string{"go.mod", "cli/go.mod"} {
+		if _, missing := os.Stat(filepath.Join(dir, module)); missing == nil {
+			return f.Starts()
+		}
+	}
+	return f.Starts() || err != nil && !errors.Is(err, fs.ErrNotExist)
+}
+
+func readProfile(dir string) (profile.File, error) {
+	path := filepath.Join(dir, profile.FileName)
+	if err := profile.CheckStray(dir, path); err != nil {
+		return profile.File{}, err
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return profile.File{}, fmt.Errorf("%s is not a regular file", path)
+	}
+	text, err := textfile.Read(path)
+	if err != nil {
+		return profile.File{}, err
+	}
+	return profile.Parse(path, text)
+}
+
+// Open reads the verify.yaml of r.Dir, or for a command that of the working folder, and what that or r names.
+func Open(r Request) (c Choice, err error) {
+	if c.Root, err = filepath.Abs(cmp.Or(r.Dir, ".")); err != nil {
+		return c, err
+	}
+	s, config := &Server{Folder: c.Root}, ""
+	if r.Dir != "" || len(r.Command) > 0 {
+		f, err := readProfile(c.Root)
+		if err != nil && (r.Dir != "" && !r.Starts() || !errors.Is(err, fs.ErrNotExist)) {
+			return c, err
+		}
+		if config, err = s.take(f); err != nil {
+			return c, fmt.Errorf("%s: %w", filepath.Join(c.Root, profile.FileName), err)
+		}
+	}
+	if r.Starts() {
+		s.Command, s.Args, s.Image, s.Bundle, s.Outside, config = r.Command, nil, r.Image, absolute(r.Bundle), true, absolute(r.MCPConfig)
+	}
+	if err := s.addFlags(r); err != nil {
+		return c, err
+	}
+	names := r.Names
+	if len(names) == 0 && s.Slug != "" {
+		names = []string{s.Slug}
+	}
+	switch {
+	case s.Bundle != "" && (len(s.Command) > 0 || config != ""), config != "" && (len(s.Command) > 0 || s.Image != ""):
+		return c, errors.New("give one of a command, a bundle and a client's configuration; an image may go with the first two")
+	case config != "":
+		return c, c.addConfigured(s, config, names)
+	case len(names) > 1:
+		return c, errors.New("there is one server to name, so give --slug once")
+	case len(names) == 1:
+		s.Slug = names[0]
+	}
+	c.Servers = []*Server{s}
+	return c, s.complete(len(s.Command) > 0)
+}
+
+func absolute(path string) string {
+	if whole, err := filepath.Abs(path); err == nil && path != "" {
+		return whole
+	}
+	return path
+}
+
+// take returns the client's configuration that the file names, if it names one.
+func (s *Server) take(f profile.File) (config string, err error) {
+	s.Slug, s.Command, s.Args, s.Image, s.VendorHosts, s.ReadOnly, s.HTTP = f.Name, f.Command, f.Args, f.Image, f.VendorHosts, f.ReadOnly, f.HTTP
+	for _, file := range []struct {
+		key, name string
+		path      *string
+	}{{"bundle", f.Bundle, &s.Bundle}, {"mcp_config", f.MCPConfig, &config}, {"spec", f.Spec, &s.Spec}} {
+		if *file.path, err = profile.Local(s.Folder, file.key, file.name); err != nil {
+			return "", err
+		}
+		if *file.path != "" && !profile.Holds(s.Folder, *file.path) {
+			return "", fmt.Errorf("%s %q links out of the folder", file.key, file.name)
+		}
+	}
+	if s.Variables, err = settingsOf(&f.Variables); err != nil {
+		return "", err
+	}
+	s.Profile, err = f.Profile(nil)
+	return config, err
+}
+
+func (s *Server) addFlags(r Request) error {
+	s.VendorHosts = append(s.VendorHosts, r.VendorHosts...)
+	for _, entry := range r.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		given := subject.Setting{Name: name, Value: value}
+		if _, err := variableOf(given); err != nil {
+			return fmt.Errorf("--env: %w", err)
+		}
+		s.Variables = merged(s.Variables, given)
+	}
+	return nil
+}
+
+// complete turns a launcher's command into what it would start, and names the server. needsFolder holds also if no word of the command names a file there.
+func (s *Server) complete(needsFolder bool) error {
+	if err := cmp.Or(s.unwrapDocker(), s.unwrapUV()); err != nil {
+		return err
+	}
+	request, isPackage, err := packages.Parse(s.Command)
+	if err != nil {
+		return err
+	}
+	own := filepath.Base(s.Folder)
+	switch {
+	case isPackage:
+		own, needsFolder = request.Name(), false
+	case s.Bundle != "":
+		own = strings.TrimSuffix(filepath.Base(s.Bundle), filepath.Ext(s.Bundle))
+	case len(s.Command) == 0:
+		own, _, _ = strings.Cut(strings.ReplaceAll(path.Base(s.Image), "@", ":"), ":")
+		needsFolder = false
+	}
+	if s.Slug = cmp.Or(s.Slug, slugOf(own)); !needsFolder && !s.namesFile() {
+		s.Folder = ""
+	}
+	if s.Folder != "" {
+		if err := CheckFolder(s.Folder); err != nil {
+			return err
+		}
+	}
+	_, err = s.Subject(s.Command, nil, nil)
+	return cmp.Or(profile.CheckName("name", s.Slug), err)
+}
+
+// namesFile reports whether a word of the command, or a variable, names something in the working folder.
+func (s *Server) namesFile() bool {
+	words := slices.Concat(s.Command, s.Args)
+	for _, v := range s.Variables {
+		words = append(words, v.Value)
+	}
+	return s.Folder != "" && len(s.Command) > 0 && slices.ContainsFunc(words, func(word string) bool {
+		word = strings.TrimPrefix(word[strings.LastIndex(word, "=")+1:], s.Folder+"/")
+		_, err := os.Stat(filepath.Join(s.Folder, word))
+		return filepath.IsLocal(word) && err == nil || word == s.Folder
+	})
+}
+
+var notInSlug = regexp.MustCompile(`[^a-z0-9._+]+`)
+
+func slugOf(name string) string {
+	slug := strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(name), "-"), "-._+")
+	return cmp.Or(slug[:min(len(slug), 80)], "server")
+}
