@@ -44,7 +44,8 @@ func (b *Bundle) Missing() (all []Missing) {
 
 func (m manifest) platforms() []string {
 	all := slices.AppendSeq(slices.Clone(m.Compatibility.Platforms), maps.Keys(m.Server.Config.Overrides))
-	if len(m.Compatibility.Platforms) == 0 && !(slices.Contains(all, "darwin") && slices.Contains(all, "linux") && slices.Contains(all, windows)) {
+	complete := slices.Contains(all, "darwin") && slices.Contains(all, "linux") && slices.Contains(all, windows)
+	if len(m.Compatibility.Platforms) == 0 && !complete {
 		all = append(all, AnyPlatform)
 	}
 	slices.Sort(all)

@@ -58,7 +58,7 @@ func (o option) answer(key string) []string {
 			return nil
 		}
 		return []string{folder}
-	case len(o.Default) > 0 && !(o.Sensitive && isText):
+	case len(o.Default) > 0 && (!o.Sensitive || !isText):
 		return o.Default
 	case isText && addressName.MatchString(key):
 		return []string{vendor}

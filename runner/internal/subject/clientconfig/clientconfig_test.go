@@ -161,7 +161,7 @@ func TestOneBadEntryCostsOnlyItself(t *testing.T) {
 
 func TestReadRefuses(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                 "not valid JSON",
+		"":                                 "is empty",
 		"{\n\"a\": word}":                  "line 2, column 6",
 		"{\x00}\x00":                       "save it as UTF-8",
 		`{"mcpServers":{}}`:                "lists no MCP server",

@@ -33,6 +33,9 @@ func parseFile(path string) (node, error) {
 	if err != nil {
 		return node{}, err
 	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return node{}, fmt.Errorf("%s is empty; add a server to it", path)
+	}
 	if bytes.ContainsRune(text, 0) {
 		return node{}, fmt.Errorf("%s is binary, or UTF-16 with no byte order mark; save it as UTF-8", path)
 	}
