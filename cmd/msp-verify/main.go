@@ -8,11 +8,11 @@ import (
 	"syscall"
 
 	"msp-verify/cmd/msp-verify/internal/cli"
-	"msp-verify/runner/agent"
+	boxagent "msp-verify/runner/agent"
 )
 
 func main() {
-	agent.Offer()
+	boxagent.Offer()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A second signal ends the program at once.
 	context.AfterFunc(ctx, stop)

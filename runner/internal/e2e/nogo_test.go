@@ -46,7 +46,7 @@ func (w *workspace) withoutGo() *workspace {
 func TestAStaticBuildIsItsOwnAgent(t *testing.T) {
 	static := filepath.Join(t.TempDir(), "msp-verify")
 	buildStatic(t, static, "./cmd/msp-verify", "-ldflags=-s -w")
-	eachSandbox(t, func(t *testing.T, w *workspace) {
+	eachSandbox(t, func(_ *testing.T, w *workspace) {
 		w = w.as(static)
 		bare := w.withoutGo()
 		bare.repo = w.dir
