@@ -62,7 +62,7 @@ func Run(d *drive.Driver) (seen observation.Probe) {
 	switch probe := byName[d.Probe]; {
 	case probe == nil:
 		d.Must("start a probe", fmt.Errorf("none is named %q", d.Probe))
-	case d.Subject.Standalone() && !slices.Contains(unfitted, d.Probe) && !sweep.Fit(d):
+	case d.Subject.Standalone() && !sweep.Fit(d, !slices.Contains(unfitted, d.Probe)):
 		d.Stop("did not get through the handshake")
 	default:
 		probe(d, &trials)

@@ -58,7 +58,7 @@ func (s *selector) fill(into object, selections ast.SelectionSet) {
 
 var (
 	booleanField = regexp.MustCompile(`^((is|has|can|viewer(Can|Has|Did|Is))[A-Z]\w*|closed|locked|merged|public|private|archived|draft|deleted)$`)
-	numberField  = regexp.MustCompile(`(?i)(count|number|line|size|position|additions|deletions|databaseId|duration)$`)
+	numberField  = regexp.MustCompile(`(?i)^number|(count|number|line|size|position|priority|total|index|score|additions|deletions|databaseId|duration)$`)
 	timeField    = regexp.MustCompile(`[a-z](At|Date)$`)
 	urlField     = regexp.MustCompile(`(?i)ur[li]$`)
 )

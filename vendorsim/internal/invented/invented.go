@@ -98,7 +98,16 @@ func (m maker) record(n int) object {
 	}
 }
 
-func (m maker) records() []object { return []object{m.record(1), m.record(2)} }
+// records also have, beside ids that are text, a field named after their kind, as a tag has at /tags.
+func (m maker) records() []object {
+	all := []object{m.record(1), m.record(2)}
+	if noun := path.Base(m.Path); m.TextIDs && apispec.Plural(noun) {
+		for _, record := range all {
+			record[strings.TrimSuffix(noun, "s")], record[strings.TrimSuffix(noun, "s")+"_id"] = record["name"], record["id"]
+		}
+	}
+	return all
+}
 
 func (m maker) envelope() object {
 	all := m.record(1)

@@ -39,6 +39,8 @@ type Driver struct {
 
 	// Fitted has, for a standalone server, the best try at each thing that its tools do.
 	Fitted []*observation.Call
+	// StartGuess is the index of the way in which the vendor answers what such a server asks at its start.
+	StartGuess int
 
 	// gate is nil unless the vendor has hosts of its own.
 	gate   *gate

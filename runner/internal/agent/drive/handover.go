@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"msp-verify/internal/pick"
@@ -20,11 +21,17 @@ func (d *Driver) Report(call *observation.Call) {
 	}
 }
 
+const lastWords = 600
+
 // handOver reports a dead server and its calls.
 func (c *Client) handOver(log vendorsim.Log) []*observation.Call {
 	server := observation.Server{Transcript: c.File()}
 	server.Requests = c.serverRequests()
 	if server.Revision, server.Unopened = c.session.Excerpt(c.Protocol), c.unopened; c.unopened != nil {
+		// A program says last why it gives up.
+		if said := []rune(strings.Join(strings.Fields(c.Stderr()), " ")); c.unopened.Is(observation.Exited) {
+			server.Unopened = trouble(observation.Exited, "it exited %d, and its last words were %q", c.Wait().ExitCode, string(said[max(0, len(said)-lastWords):]))
+		}
 		for _, attempt := range pick.First(log.Attempts, 10) {
 			server.Asked = append(server.Asked, c.session.Excerpt(attempt.Host))
 		}

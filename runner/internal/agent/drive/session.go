@@ -166,7 +166,7 @@ func (s *Session) toward(route *surface.Route) vendorsim.Behaviour {
 	if route == nil && !b.FaultLogins {
 		b.Fault = ""
 	}
-	if route = cmp.Or(route, &surface.Route{}); s.Subject.Profile.Envelope == "" && !route.ByID {
+	if route = cmp.Or(route, &surface.Route{Guess: s.StartGuess}); s.Subject.Profile.Envelope == "" && !route.ByID {
 		b.Guess = &vendorsim.Guesses()[route.Guess]
 	}
 	return b

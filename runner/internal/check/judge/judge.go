@@ -188,6 +188,8 @@ func Unswept(run *observation.Run, own *observation.Probe) (Result, bool) {
 		return Unjudged("the connector speaks WinRM, of which the simulator knows only one read, so its tools could not be exercised"), true
 	case own.Offer == nil:
 		return Unaimed(run), true
+	case run.Subject.Standalone() && own.Offer.Trouble == nil && len(own.Offer.Tools) == 0:
+		return Skip("the server has no tools"), true
 	}
 	return Unlisted(own.Offer.Listing)
 }

@@ -16,15 +16,12 @@ import (
 // fitRounds bounds the tries of one call: every guess at the reply, with a few changes of the arguments.
 const fitRounds = 40
 
-// Fit calls each tool of a standalone server until it works, and leaves the best tries in d.Fitted. It reports whether the server started.
-func Fit(d *drive.Driver) (started bool) {
-	s := d.Session("fit", drive.Setup{})
-	server := use.Connect(d, s.StartMCP(s.Name), "")
-	w := New(d, s.Resident())
-	s.Finish()
+// Fit reports whether a standalone server starts. With calls, it then calls each tool until it works, and leaves the best tries in d.Fitted.
+func Fit(d *drive.Driver, calls bool) (started bool) {
+	server, w := start(d)
 	var open []*fitting
 	for _, tool := range server.Tools {
-		if server.Gateway.Has(tool.Name) {
+		if !calls || server.Gateway.Has(tool.Name) {
 			continue
 		}
 		given := d.Subject.Profile.Arguments[tool.Name]
@@ -43,6 +40,23 @@ func Fit(d *drive.Driver) (started bool) {
 		d.Fitted = append(d.Fitted, cmp.Or(f.best, &observation.Call{Route: f.Route, Failed: true}))
 	}
 	return server.Protocol != ""
+}
+
+// start lists a standalone server's tools. If it ends on what the vendor made up for its start, it is given the other replies.
+func start(d *drive.Driver) (server use.Server, w *Sweeper) {
+	for i, guess := range vendorsim.Guesses() {
+		if guess.Status != 0 {
+			continue
+		}
+		d.StartGuess = i
+		s := d.Session(use.Numbered("start", i), drive.Setup{})
+		server = use.Connect(d, s.StartMCP(s.Name), observation.ToolsFile)
+		w = New(d, s.Resident())
+		if asked := s.Finish().Requests; !server.Listing.Trouble.Is(observation.Exited, observation.Refused) || !slices.ContainsFunc(asked, func(r vendorsim.Request) bool { return r.Invented }) {
+			break
+		}
+	}
+	return server, w
 }
 
 type fitting struct {

@@ -19,8 +19,8 @@ import (
 
 	"msp-verify/internal/term"
 	"msp-verify/runner/internal/engine"
+	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/sandbox"
-	"msp-verify/runner/internal/sandbox/native/confine"
 )
 
 // Image is one that the engine holds, and how it says that it is started.
@@ -50,7 +50,7 @@ func Inspect(ctx context.Context, e *engine.Engine, name string) (Image, error) 
 
 // HostSystem gives the boxes this Linux machine's system folders, as the native runtime does, over an image that has none.
 func HostSystem(ctx context.Context, e *engine.Engine) (extras sandbox.Extras, err error) {
-	for _, path := range confine.System {
+	for _, path := range limit.System {
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {
 			extras.Shares = append(extras.Shares, sandbox.Share{Host: resolved, Inside: path})
 		}

@@ -33,6 +33,9 @@ func Searches(tool surface.Tool, given surface.Arguments) (all []*Search) {
 	}
 	for _, name := range names(tool) {
 		choices := tool.Schema.Properties[name].Choices()
+		if len(choices) == 0 && slices.Contains(tool.Schema.Required, name) {
+			choices = quotedIn(tool.Description(name))
+		}
 		if _, settled := given[name]; settled || !selector.MatchString(name) || len(choices) < 2 {
 			continue
 		}
@@ -43,6 +46,18 @@ func Searches(tool surface.Tool, given surface.Arguments) (all []*Search) {
 	}
 	start(given, "")
 	return all
+}
+
+var quoted = regexp.MustCompile("['\"`]([a-z][a-z_-]{1,39})['\"`]")
+
+// quotedIn finds the choices that only a description lists.
+func quotedIn(text string) (words []any) {
+	for _, match := range quoted.FindAllStringSubmatch(text, -1) {
+		if !slices.Contains(words, any(match[1])) {
+			words = append(words, match[1])
+		}
+	}
+	return words
 }
 
 func names(tool surface.Tool) []string { return slices.Sorted(maps.Keys(tool.Schema.Properties)) }

@@ -89,7 +89,7 @@ func (f *finder) command(ctx context.Context, program string) ([]string, error) 
 		}
 		return f.command(ctx, chosen)
 	}
-	if !bytes.HasPrefix(head, elfMagic) {
+	if !bytes.HasPrefix(head, elfMagic) && !isMacBinary(head) {
 		return f.script(ctx, file, head)
 	}
 	start, err := f.binary(path, file)

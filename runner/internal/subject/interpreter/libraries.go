@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -100,4 +101,9 @@ func isBinary(path string) bool {
 	}
 	head, err := readHead(path)
 	return err == nil && bytes.HasPrefix(head, elfMagic)
+}
+
+// isMacBinary holds on macOS alone, whose native sandbox can run one. It starts as a 64-bit or a universal binary does.
+func isMacBinary(head []byte) bool {
+	return runtime.GOOS == "darwin" && (bytes.HasPrefix(head, []byte("\xcf\xfa\xed\xfe")) || bytes.HasPrefix(head, []byte("\xca\xfe\xba\xbe")))
 }

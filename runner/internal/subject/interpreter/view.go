@@ -9,13 +9,8 @@ import (
 	"strings"
 
 	"msp-verify/internal/pick"
+	"msp-verify/runner/internal/limit"
 )
-
-// system is what every sandbox has of the host. /usr/local is not among it.
-var system = []string{
-	"/bin", "/sbin", "/lib", "/lib32", "/lib64",
-	"/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib32", "/usr/lib64", "/usr/libexec", "/usr/share", "/etc/alternatives",
-}
 
 // mostLinks is the kernel's own limit for one path.
 const mostLinks = 40
@@ -102,7 +97,7 @@ func checkPrivate(shares []string, workDir string) error {
 }
 
 func inSystem(path string) bool {
-	return slices.ContainsFunc(system, func(dir string) bool { return within(path, dir) })
+	return slices.ContainsFunc(limit.System, func(dir string) bool { return within(path, dir) })
 }
 
 func within(path, dir string) bool {

@@ -43,6 +43,9 @@ func handOver() error {
 	if err != nil {
 		return err
 	}
+	if n < size {
+		return errors.New("no filter came; this is for msp-verify's own use")
+	}
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return err
 	}

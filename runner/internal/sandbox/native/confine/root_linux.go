@@ -79,7 +79,7 @@ func (p Plan) writeEtc() error {
 }
 
 func borrowSystem() error {
-	for _, path := range slices.Concat(System, devices) {
+	for _, path := range slices.Concat(limit.System, devices) {
 		if err := borrow(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
@@ -117,7 +117,7 @@ func (s Share) bind() error {
 func (p Plan) hide() error {
 	for _, hidden := range p.Hidden {
 		path := filepath.Clean(string(hidden))
-		if !slices.ContainsFunc(System, func(dir string) bool { return strings.HasPrefix(path, dir+"/") }) {
+		if !slices.ContainsFunc(limit.System, func(dir string) bool { return strings.HasPrefix(path, dir+"/") }) {
 			continue
 		}
 		// It is absent when an earlier one covers it.

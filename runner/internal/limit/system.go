@@ -1,4 +1,4 @@
-package confine
+package limit
 
 // System is all that a box sees of the host's files, where the host has it. /usr/local is
 // left out since the user's own copy of a connector may be installed there.
