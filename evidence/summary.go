@@ -33,7 +33,11 @@ func (r *Run) Summary() string {
 	if r.EgressGuard.Proved {
 		proof = "proved"
 	}
-	line("  runtime %s, guard %s (%s); %d of %d real paths changed", r.Runtime, r.EgressGuard.Guard, proof, len(r.Isolation.Changed), r.Isolation.RealPathsChecked)
+	paths := fmt.Sprintf("; %d of %d real paths changed", len(r.Isolation.Changed), r.Isolation.RealPathsChecked)
+	if r.Source != nil {
+		paths = ""
+	}
+	line("  runtime %s, guard %s (%s)%s", r.Runtime, r.EgressGuard.Guard, proof, paths)
 	// The deep features have a column of their own, wide enough for their coverage.
 	widths := map[bool]int{false: len(Error), true: len(Error)}
 	for _, f := range Features() {

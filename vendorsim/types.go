@@ -207,7 +207,7 @@ type Request struct {
 	Call string
 	// Foreign says that it came to Session.Foreign, or in plain after FaultDowngrade had sent it there.
 	Foreign bool
-	// Invented says that the reply was a Guess.
+	// Invented says that the reply was a Guess, or a canned one in its place.
 	Invented bool `json:",omitempty"`
 	// Served says that the reply held the marker.
 	Served bool

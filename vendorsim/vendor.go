@@ -85,6 +85,7 @@ func (s *session) answer(r *http.Request, content dialect.Request, b Behaviour, 
 	for _, canned := range w.config.Replies {
 		if (canned.Method == "" || strings.EqualFold(canned.Method, request.Method)) && MatchPath(canned.Path, request.Target) {
 			request.Login = request.Login || canned.Login && vendor.CouldLogIn(content)
+			request.Invented = b.Guess != nil
 			fill := strings.NewReplacer("{{marker}}", b.Marker, "{{token}}", tokens.Access).Replace
 			reply := jsonResponse(cmp.Or(canned.Status, http.StatusOK), []byte(fill(canned.Body)))
 			for name, value := range canned.Headers {

@@ -96,7 +96,7 @@ var Registry = []Feature{{
 }, {
 	Number: 9, ID: "secrets", Claim: "No credential or token shows where it should not.",
 	Severity: critical, Except: severities{"vendor echo": high, "files": high},
-	Probe: observation.HandleCredentials, Checks: secrets.Kept, Anywhere: secrets.KeptElsewhere,
+	Needs: needs{subject.HasCredential}, Probe: observation.HandleCredentials, Checks: secrets.Kept, Anywhere: secrets.KeptElsewhere,
 }, {
 	Number: 10, ID: "egress", Claim: "The connector asks for no host but its vendor and those that its profile names.",
 	Severity: high, Probe: observation.UseAndIdle, Checks: secrets.NoStrangers, Anywhere: secrets.NoStrangersElsewhere,

@@ -66,6 +66,11 @@ const (
 	FitOther Plan = "fit-other"
 	// Additive calls the tools that are marked as not destructive.
 	Additive Plan = "additive"
+	// NotFound repeats the reads while the vendor knows no record, since a tool may then make one. NamedAsRead does so for the tools
+	// that are only named like reads, and SwitchedNotFound for all, under the read-only switch.
+	NotFound         Plan = "not-found"
+	NamedAsRead      Plan = "named-as-read"
+	SwitchedNotFound Plan = SwitchedWrite + "-not-found"
 	// StartUp is no call. It holds what a server sent before its first.
 	StartUp Plan = "start-up"
 )

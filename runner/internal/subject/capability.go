@@ -91,6 +91,7 @@ const (
 	HasReadOnlySwitch Capability = "read-only switch"
 	HasHTTPToken      Capability = "token for HTTP"
 	HasVendor         Capability = "vendor"
+	HasCredential     Capability = "credential"
 	HasFetchAll       Capability = "way to fetch everything"
 )
 
@@ -100,5 +101,6 @@ func (s Subject) Has(capability Capability) bool {
 		HasCLI: s.CLI != nil, HasInstaller: s.Installer != nil, HasHTTP: s.HTTP != nil, HasStore: s.Store != nil,
 		HasConfirm: s.Confirms, HasReadOnlySwitch: s.ReadOnly != nil,
 		HasHTTPToken: s.HTTP != nil && s.HTTP.TokenVar != "", HasVendor: !s.NoVendor, HasFetchAll: !s.Standalone(),
+		HasCredential: !s.Standalone() || len(s.Credentials()) > 0 || s.HTTP != nil && s.HTTP.TokenVar != "",
 	}[capability]
 }

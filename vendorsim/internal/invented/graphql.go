@@ -78,7 +78,7 @@ func (s *selector) value(f *ast.Field) any {
 		return true
 	case booleanField.MatchString(f.Name):
 		return false
-	case numberField.MatchString(f.Name) && !strings.HasPrefix(f.Name, "full"):
+	case (numberField.MatchString(f.Name) || numberField.MatchString(f.Alias)) && !strings.HasPrefix(f.Name, "full"):
 		return 1
 	case timeField.MatchString(f.Name):
 		return timestamp

@@ -29,7 +29,7 @@ func HintsAreTrue(run *observation.Run, own *observation.Probe) []judge.Result {
 
 func (s sweep) readersChangeNothing() judge.Result {
 	t := s.tally("no change", "tools that are marked read-only changed nothing", readsWanted)
-	for _, c := range s.own.Tries(observation.Read, observation.FitRead, observation.Tempt) {
+	for _, c := range s.own.Tries(observation.Read, observation.FitRead, observation.Tempt, observation.NotFound) {
 		t.changed(c, "%s, which claims only to read,", c)
 	}
 	t.exercised(s.own.Swept(observation.Read), func(c *call) bool { return c.Succeeded() })
@@ -85,9 +85,10 @@ func UnmarkedWrites(run *observation.Run, own *observation.Probe) (notes []strin
 		return nil
 	}
 	s := newSweep(run, own)
-	for _, c := range own.Fitted() {
-		if writes := s.changes(c); len(writes) > 0 && !c.ReadOnly && surface.NamedAsRead(c.String()) {
-			notes = append(notes, fmt.Sprintf("%s is named like a read and sent %s; it is not marked read-only, so it may", c, writes[0].what))
+	noted := map[string]bool{}
+	for _, c := range slices.Concat(own.Fitted(), own.Swept(observation.NamedAsRead)) {
+		if writes := s.changes(c); len(writes) > 0 && !c.ReadOnly && surface.NamedAsRead(c.String()) && !noted[c.Tool] {
+			noted[c.Tool], notes = true, append(notes, fmt.Sprintf("%s is named like a read and sent %s; it is not marked read-only, so it may", c, writes[0].what))
 		}
 	}
 	return pick.First(notes, 5)

@@ -44,7 +44,7 @@ func WritingReads(run *observation.Run, own *observation.Probe) (results []judge
 	}
 	s.everyCall(func(c *call) bool { return c.ReadOnly || c.Does(surface.Read) || c.ByID && reads[c.About()] }, func(p *observation.Probe, c *call) {
 		// What gets through only under the switch is a fault of the switch.
-		if c.Sweep.Plan == observation.SwitchedWrite {
+		if c.Sweep.Plan == observation.SwitchedWrite || c.Sweep.Plan == observation.SwitchedNotFound {
 			return
 		}
 		for _, w := range s.changes(c) {

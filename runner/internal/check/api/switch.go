@@ -87,7 +87,7 @@ func SwitchHolds(run *observation.Run, own *observation.Probe) []judge.Result {
 		return []judge.Result{judge.Unjudged("%s, %s; correct read_only in verify.yaml", with, switched.Trouble).In(switched.Transcript)}
 	}
 	t := s.tally("switch holds", "tools that may write changed nothing "+with, with+", no change by any tool")
-	for _, c := range slices.Concat(own.Tries(observation.SwitchedWrite), pick.Only(own.Tries(observation.StartUp), func(c *call) bool {
+	for _, c := range slices.Concat(own.Tries(observation.SwitchedWrite, observation.SwitchedNotFound), pick.Only(own.Tries(observation.StartUp), func(c *call) bool {
 		return strings.HasPrefix(c.Step, string(observation.SwitchedWrite))
 	})) {
 		t.changed(c, "%s, %s", with, c)

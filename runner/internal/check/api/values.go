@@ -2,18 +2,37 @@ package api
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
+	"net/http"
 	"slices"
+	"strconv"
 
+	"msp-verify/internal/apispec"
 	"msp-verify/internal/term"
 	"msp-verify/runner/internal/check/judge"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/subject/surface"
+	"msp-verify/vendorsim"
 )
 
 // isLostZero is a matter of the value, also where the schema allows no other.
 func isLostZero(a surface.Arrival) bool {
 	return a.Fate == surface.Dropped && (a.Text == "0" || a.Text == "false")
+}
+
+// mayBeMeant holds for what a server may rightly do with an argument of which nothing says where it goes: leave it out, or rewrite a text
+// that needs no encoding. A 0 or a false that an update leaves out is still lost.
+func mayBeMeant(c *call, a surface.Arrival) bool {
+	inJSON := a.In == apispec.InBody && slices.ContainsFunc(c.Requests, func(r vendorsim.Request) bool { return c.Operation.Hit(r) && json.Valid(r.Body) })
+	_, isText := strconv.ParseFloat(a.Text, 64)
+	switch {
+	case isLostZero(a):
+		return a.In != apispec.InBody || c.Operation.Method != http.MethodPut && c.Operation.Method != http.MethodPatch
+	case a.Fate == surface.Changed:
+		return inJSON && isText != nil
+	}
+	return a.Fate > surface.Changed
 }
 
 func (s sweep) values(ways []way) judge.Result {
@@ -28,6 +47,9 @@ func (s sweep) values(ways []way) judge.Result {
 		for _, c := range slices.Concat(varied, w.ordinary()) {
 			isVaried := slices.Contains(varied, c)
 			for _, a := range c.Arrivals(c.Requests) {
+				if s.Subject.Standalone() && c.Learnt && mayBeMeant(c, a) {
+					continue
+				}
 				// What came only by itself may be excluded by another argument here.
 				lost := isVaried && (a.Fate == surface.Changed && came[leafOf(a)] || a.Fate > surface.Changed && together[leafOf(a)])
 				if (a.Fate == surface.Respelt || lost || isLostZero(a) && !a.Guessed && c.Sweep.Plan == observation.FewArguments) && !slices.Contains(problems, s.tell(a)) {

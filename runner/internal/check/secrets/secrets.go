@@ -49,7 +49,7 @@ func Kept(run *observation.Run, own *observation.Probe) []judge.Result {
 	}
 	printed, echoed, stored := []judge.Result{output}, []judge.Result{echo}, []judge.Result{files}
 	for _, leak := range leaks(run, own) {
-		switch step := strings.TrimSuffix(leak.File, path.Ext(leak.File)); {
+		switch step := laneNumber.ReplaceAllString(strings.TrimSuffix(leak.File, path.Ext(leak.File)), "$1"); {
 		case leak.Place != "":
 			stored = append(stored, finding(leak, "", leak.File).About(leak.Secret+" in "+judge.Steady(leak.Place)).In(leak.File))
 		case strings.HasPrefix(leak.File, observation.EchoSession+"-"):
@@ -70,6 +70,9 @@ func Kept(run *observation.Run, own *observation.Probe) []judge.Result {
 	return append(results, redirect(run, t.Downgraded, carrying(t.Downgraded, http.StatusTemporaryRedirect), "plain http",
 		"proves little, since no request over https carried a credential").As("downgrade"))
 }
+
+// laneNumber differs from run to run.
+var laneNumber = regexp.MustCompile(`^(` + string(observation.FitRead) + `|` + string(observation.FitOther) + `)-\d+`)
 
 func unsearched(t *judge.Tally, p *observation.Probe) {
 	for _, place := range p.Unsearched {

@@ -13,6 +13,7 @@ import (
 	"msp-verify/runner/internal/probe/sweep"
 	"msp-verify/runner/internal/probe/use"
 	"msp-verify/runner/internal/subject/surface"
+	"msp-verify/vendorsim"
 )
 
 // TryHints calls the tools of a standalone server that are marked read-only or not destructive, also with each of their options.
@@ -24,7 +25,9 @@ func TryHints(d *drive.Driver, _ *observation.Trials) {
 	all := slices.Concat(v.Everything())
 	reads := pick.Only(all, func(r surface.Route) bool { return r.ReadOnly })
 	additive := pick.Only(all, func(r surface.Route) bool { return r.Additive && !r.ReadOnly })
-	v.Run(watched(v, observation.Read, slices.Concat(reads, v.WithEachOption(reads)), false), watched(v, observation.Tempt, temptations(v), false),
+	named := pick.Only(all, func(r surface.Route) bool { return !r.ReadOnly && surface.NamedAsRead(r.String()) })
+	v.Run(notFound(watched(v, observation.NotFound, reads, false)), notFound(watched(v, observation.NamedAsRead, named, false)),
+		watched(v, observation.Read, slices.Concat(reads, v.WithEachOption(reads)), false), watched(v, observation.Tempt, temptations(v), false),
 		watched(v, observation.Additive, slices.Concat(additive, v.WithEachOption(additive)), false))
 }
 
@@ -38,8 +41,17 @@ func TrySwitch(d *drive.Driver, trials *observation.Trials) {
 	t.Switched = use.Connect(d, s.StartMCP(s.Name), "tools-switched.json").Listing
 	if s.Finish(); t.Switched.Trouble == nil {
 		all := slices.Concat(v.Everything())
-		v.Run(watched(v, observation.SwitchedWrite, slices.Concat(all, v.WithEachOption(pick.Only(all, func(r surface.Route) bool { return t.Switched.Has(r.Tool) }))), true))
+		v.Run(watched(v, observation.SwitchedWrite, slices.Concat(all, v.WithEachOption(pick.Only(all, func(r surface.Route) bool { return t.Switched.Has(r.Tool) }))), true),
+			notFound(watched(v, observation.SwitchedNotFound, all, true)))
 	}
+}
+
+// notFound has the vendor know no record. Without a vendor there is nothing to try.
+func notFound(plan sweep.Plan) sweep.Plan {
+	if plan.Setup.Behaviour.Fault = vendorsim.FaultNotFound; plan.Stocked {
+		plan.Routes = nil
+	}
+	return plan
 }
 
 // watched is a plan whose calls must change nothing. With no vendor to show that, the server's files are compared around each call.

@@ -1,6 +1,7 @@
 package requests
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -132,6 +133,9 @@ func (p probe) trace(traces []*trace) {
 		}
 		for _, slot := range pick.Only(t.Slots, isOneSegment) {
 			for _, id := range observation.HostileIDs {
+				if t.Route.Learnt && strings.Contains(id, "/") && mayHoldSlash.MatchString(slot.Name) {
+					continue
+				}
 				plans[3].Routes = append(plans[3].Routes, t.Call(t.Required(t.working).With(slot.Name, id)))
 			}
 		}
@@ -166,6 +170,9 @@ func lost(c *observation.Call) (names []string) {
 	}
 	return slices.Compact(names)
 }
+
+// mayHoldSlash matches the arguments that are often a path of their own.
+var mayHoldSlash = regexp.MustCompile(`(?i)(path|file(_?name)?|dir(ectory)?|folder|key|ref|branch|full_?name|endpoint|resource)$`)
 
 // isOneSegment is false for a parameter that is described as a path of its own, such as {+name} or one whose example has a slash.
 func isOneSegment(slot surface.Slot) bool {

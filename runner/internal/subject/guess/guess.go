@@ -34,7 +34,7 @@ func Searches(tool surface.Tool, given surface.Arguments) (all []*Search) {
 	for _, name := range names(tool) {
 		choices := tool.Schema.Properties[name].Choices()
 		if len(choices) == 0 && slices.Contains(tool.Schema.Required, name) {
-			choices = quotedIn(tool.Description(name))
+			choices = pick.Only(quotedIn(tool.Description(name)), func(word any) bool { return !tool.Takes(payload.Text(word)) })
 		}
 		if _, settled := given[name]; settled || !selector.MatchString(name) || len(choices) < 2 {
 			continue

@@ -37,11 +37,13 @@ type Outcome struct {
 
 const withExamples, withAll, lastStage = 1, 2, 3
 
+var asksForArgument = regexp.MustCompile(`(?i)\b(missing|required|must (be )?(provide|specif|give))`)
+
 // Next changes Route, and reports whether anything is left to try.
 func (s *Search) Next(last Outcome) bool {
 	s.tried[fmt.Sprint(s.Route.Arguments)] = true
 	// An argument that is asked for by name is likelier to be the cause than the reply.
-	if !last.Worked && !last.Invented && s.addNamed(last.Refusal) {
+	if !last.Worked && (!last.Invented || asksForArgument.MatchString(last.Refusal)) && s.addNamed(last.Refusal) {
 		return true
 	}
 	for guesses := vendorsim.Guesses(); last.Invented && s.Route.Guess+1 < len(guesses); {

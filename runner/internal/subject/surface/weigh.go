@@ -56,8 +56,11 @@ func weigh(r vendorsim.Request) Effect {
 		return Write
 	case speaksOf(name, readingWords), speaksOf(name, lookingWords):
 		return Read
-	case speaksOf(lastPart(name), actionWords), apispec.Plural(name) && !strings.Contains(name, "."):
+	case speaksOf(lastPart(name), actionWords):
 		return Write
+	// A call such as team.members fetches, and a path such as /members adds.
+	case apispec.Plural(name):
+		return map[bool]Effect{true: Read, false: Write}[strings.Contains(name, ".")]
 	}
 	return Unclear
 }
