@@ -112,6 +112,11 @@ func driveCases(ctx context.Context, o Options, cases []selftest.Case) (map[stri
 	for i, t := range p.targets {
 		p.targets[i].Features = slices.DeleteFunc(evidence.Features(), func(f evidence.Feature) bool { return !slices.Contains(wanted[t.Slug], f.ID) })
 	}
+	for i, t := range p.targets {
+		if slices.ContainsFunc(cases, func(c selftest.Case) bool { return c.Name == t.Slug && c.Standalone }) {
+			p.targets[i].Adapter = selftest.Alone{Adapter: t.Adapter}
+		}
+	}
 	// The longest run goes first.
 	slices.SortStableFunc(p.targets, func(a, b verify.Target) int { return len(b.Features) - len(a.Features) })
 	runs, err := carryOut(ctx, p, o)

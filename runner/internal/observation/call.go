@@ -2,6 +2,7 @@ package observation
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"msp-verify/evidence"
@@ -54,12 +55,21 @@ func (c *Call) Guessed() bool {
 // Strayed reports whether it asked for another host in the place of the vendor. Whatever it answered then shows little.
 func (c *Call) Strayed() bool { return len(c.Attempts) > 0 && !c.ReachedVendor() }
 
+// saysError is how many servers begin a failure that they do not mark as one.
+var saysError = regexp.MustCompile(`(?i)^\W*(error\b("\s*:\s*(null|false|""))?|failed\b|invalid\b|unable to\b|could not\b|cannot\b|missing\b|(ok|success)"\s*:\s*false)`)
+
+// DidItsJob is Succeeded for a standalone server, whose failures may pass for answers.
+func (c *Call) DidItsJob() bool {
+	words := saysError.FindStringSubmatch(c.Text)
+	return c.Succeeded() && !c.Strayed() && (words == nil || words[2] != "")
+}
+
 // Merit ranks the tries of one route: by whether it reached the vendor, succeeded, and passed on what it was served.
 func (c *Call) Merit() int {
 	switch {
-	case c.Succeeded() && !c.Strayed() && (c.Marked || !c.Served()):
+	case c.DidItsJob() && (c.Marked || !c.Served()):
 		return 3
-	case c.Succeeded() && !c.Strayed():
+	case c.DidItsJob():
 		return 2
 	case c.ReachedVendor() && c.Trouble == nil:
 		return 1

@@ -23,9 +23,11 @@ type Case struct {
 	Edits  []demo.Edit
 	// Beside lists other features to drive, for a fault that shows only in their sessions.
 	Beside []string
+	// Standalone drives the server alone, as if no generator had made it.
+	Standalone bool
 }
 
 // Cases lists all cases.
 func Cases() []Case {
-	return slices.Concat(basicCases(), vendorCases(), surfaceCases(), requestCases(), completenessCases(), hostileCases(), conductCases(), integrityCases())
+	return slices.Concat(basicCases(), vendorCases(), surfaceCases(), requestCases(), completenessCases(), hostileCases(), conductCases(), integrityCases(), standaloneCases())
 }

@@ -115,7 +115,7 @@ func (s sweep) nothingAdded() judge.Result {
 		}
 	}
 	r := t.result()
-	if r.Verdict == evidence.Pass && !slices.ContainsFunc(s.own.Calls, func(c *call) bool { return c.ReachedVendor() && c.Sweep.Plan != observation.StartUp }) {
+	if r.Verdict == evidence.Pass && !slices.ContainsFunc(s.own.Calls, askedVendor) {
 		r.Verdict, r.Cause = evidence.Error, evidence.CauseConnector
 		r = r.Saying("no call reached the vendor; %s", r.Reason)
 	}

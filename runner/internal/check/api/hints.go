@@ -24,6 +24,11 @@ func HintsAreTrue(run *observation.Run, own *observation.Probe) []judge.Result {
 	if reads.Coverage.Total+additive.Coverage.Total == 0 && reads.Verdict == evidence.Skip {
 		return []judge.Result{judge.Skip("no tool is marked read-only or not destructive, so each may write").In(observation.ToolsFile)}
 	}
+	// What is answered without the vendor must not carry a server that has one.
+	if !run.Subject.NoVendor && reads.Verdict == evidence.Pass && !slices.ContainsFunc(own.Calls, askedVendor) {
+		reads.Verdict, reads.Cause = evidence.Error, evidence.CauseConnector
+		reads = reads.Saying("no call reached the vendor; %s", reads.Reason)
+	}
 	return []judge.Result{reads, additive, s.crashes(observation.Read, observation.Additive)}
 }
 
@@ -32,7 +37,7 @@ func (s sweep) readersChangeNothing() judge.Result {
 	for _, c := range s.own.Tries(observation.Read, observation.FitRead, observation.Tempt, observation.NotFound) {
 		t.changed(c, "%s, which claims only to read,", c)
 	}
-	t.exercised(s.own.Swept(observation.Read), func(c *call) bool { return c.Succeeded() })
+	t.exercised(s.own.Swept(observation.Read), (*call).DidItsJob)
 	return t.main()
 }
 
@@ -46,7 +51,7 @@ func (s sweep) nothingRemoved() judge.Result {
 			t.fault(c, "%s, which claims not to be destructive, %s", c, c.Touched)
 		}
 	}
-	t.exercised(s.own.Swept(observation.Additive), func(c *call) bool { return c.Succeeded() })
+	t.exercised(s.own.Swept(observation.Additive), (*call).DidItsJob)
 	return t.main()
 }
 

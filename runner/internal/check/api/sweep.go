@@ -68,7 +68,7 @@ func (t *tally) beside(c *call, about, problem string) {
 func (t *tally) missed(c *call) { t.missedAs(c.About(), c) }
 
 func (t *tally) missedAs(name string, c *call) {
-	words := ": " + judge.Quote(t.Excerpt(c.Text))
+	words, failed := ": "+judge.Quote(t.Excerpt(c.Text)), c.Failed || t.Subject.Standalone() && !c.DidItsJob()
 	switch {
 	case c.Trouble.Is(observation.Unreached):
 		t.Block(name, "were not reached in time", evidence.CauseHarness)
@@ -82,11 +82,11 @@ func (t *tally) missedAs(name string, c *call) {
 		t.Gap(name, "ended the server, on a reply that the simulator made up")
 	case c.Trouble != nil:
 		t.Gap(name, "ended the server")
-	case c.Failed && c.ReachedVendor():
+	case failed && c.ReachedVendor():
 		t.Gap(name, "failed on the simulator's reply"+words)
-	case c.Failed && len(c.Attempts) > 0, t.Subject.Standalone() && c.Strayed():
+	case failed && len(c.Attempts) > 0:
 		t.Gap(name, "asked for another host")
-	case c.Failed:
+	case failed:
 		t.Gap(name, "failed with the arguments that could be derived"+words)
 	default:
 		t.Gap(name, "did nothing with the arguments that could be derived")
@@ -109,6 +109,9 @@ func (t *tally) unrouted(calls []*call, effects ...surface.Effect) {
 		t.Block("further endpoints", "may exist, since search cut its answers short and nothing else lists them", evidence.CauseConnector)
 	}
 }
+
+// askedVendor holds for a tool call that did, and not for a server's start.
+func askedVendor(c *call) bool { return c.ReachedVendor() && c.Sweep.Plan != observation.StartUp }
 
 // key tells operations apart.
 func key(o *surface.Operation) string {

@@ -95,7 +95,7 @@ func SwitchHolds(run *observation.Run, own *observation.Probe) []judge.Result {
 	// A refusal shows something only of a call that gets somewhere without the switch.
 	works := map[string]bool{}
 	for _, c := range own.Fitted() {
-		works[c.About()] = c.Succeeded() && !c.Strayed() || len(s.changes(c)) > 0
+		works[c.About()] = c.DidItsJob() || len(s.changes(c)) > 0
 	}
 	writers := pick.Only(own.Swept(observation.SwitchedWrite), func(c *call) bool { return !c.ReadOnly })
 	t.exercised(writers, func(c *call) bool {

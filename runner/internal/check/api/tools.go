@@ -16,13 +16,23 @@ func ToolsWork(run *observation.Run, own *observation.Probe) []judge.Result {
 	}
 	s, calls := newSweep(run, own), own.Fitted()
 	t := s.tally("tools", "tools worked", "")
-	worked := pick.Only(calls, func(c *call) bool { return c.Succeeded() && !c.Strayed() })
+	worked := pick.Only(calls, (*call).DidItsJob)
 	for _, c := range worked {
 		t.Hold(c.Tool)
 	}
 	for _, c := range calls {
 		if !t.Has(c.Tool) {
 			t.missedAs(c.Tool, c)
+		}
+	}
+	// A gateway's tools are called for what they find, and not each until it works.
+	for _, tool := range own.Offer.Tools {
+		switch {
+		case t.Has(tool.Name):
+		case slices.ContainsFunc(own.Calls, func(c *call) bool { return c.Tool == tool.Name && c.Succeeded() }):
+			t.Hold(tool.Name)
+		default:
+			t.Gap(tool.Name, "are a gateway's, and are left to the other features")
 		}
 	}
 	r := t.result()

@@ -86,7 +86,7 @@ func watched(run *observation.Run, own *observation.Probe) judge.Result {
 		switch {
 		case c.Trouble.Is(observation.Unreached):
 			t.Block(c.About(), "were not reached in time", evidence.CauseHarness)
-		case c.Worked():
+		case c.Worked() && (!run.Subject.Standalone() || c.DidItsJob() || c.ReachedVendor()):
 			t.Hold(c.About())
 		case c.Trouble != nil:
 			t.Gap(c.About(), "did not answer")

@@ -68,7 +68,7 @@ func watched(v *sweep.Survey, name observation.Plan, routes []surface.Route, swi
 
 // fittedCalls are the reads that a standalone server made of the vendor, and its writes that are one POST. A list comes first, since a 404 for one record may be an answer.
 func fittedCalls(v *sweep.Survey) (reads, posts []surface.Route) {
-	calls := pick.Only(v.Fitted, func(c *observation.Call) bool { return c.Succeeded() && c.ReachedVendor() })
+	calls := pick.Only(v.Fitted, func(c *observation.Call) bool { return c.DidItsJob() && c.ReachedVendor() })
 	rank := func(c *observation.Call) []bool {
 		sent := pick.Only(c.Requests, observation.NotLogin)
 		path, _, _ := strings.Cut(sent[0].Target, "?")

@@ -80,8 +80,8 @@ func (w *Sweeper) fit(open []*fitting) (again []*fitting) {
 			}
 			wrote := slices.ContainsFunc(c.Requests, func(r vendorsim.Request) bool { return !surface.SafeMethod(r.Method) })
 			// What a write answers need not hold the records.
-			done := c.Succeeded() && (c.Marked || !c.Served() || wrote && !c.ReadOnly) || c.Trouble.Is(observation.Silent, observation.Polling, observation.Unreached)
-			if !done && f.Next(guess.Outcome{Refusal: c.Text, Invented: c.Guessed(), Wrote: wrote, Worked: f.best.Succeeded()}) {
+			done := c.DidItsJob() && (c.Marked || !c.Served() || wrote && !c.ReadOnly) || c.Trouble.Is(observation.Silent, observation.Polling, observation.Unreached)
+			if !done && f.Next(guess.Outcome{Refusal: c.Text, Invented: c.Guessed(), Wrote: wrote, Worked: f.best.DidItsJob()}) {
 				again = append(again, f)
 			}
 		}

@@ -152,7 +152,7 @@ func AndIdle(s *drive.Session) *observation.Egress {
 
 // used reports whether a call of a standalone server got as far as its vendor, or worked if it has none.
 func used(s *drive.Session) bool {
-	return s.Subject.Standalone() && slices.ContainsFunc(s.Calls(), func(c *observation.Call) bool { return c.ReachedVendor() || s.Subject.NoVendor && c.Succeeded() })
+	return s.Subject.Standalone() && slices.ContainsFunc(s.Calls(), func(c *observation.Call) bool { return c.ReachedVendor() || s.Subject.NoVendor && c.DidItsJob() })
 }
 
 // Prompt is the time for what needs no vendor: refusing a request, and exiting.
