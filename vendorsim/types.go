@@ -118,7 +118,7 @@ type Behaviour struct {
 	Described bool `json:",omitempty"`
 	// Stage, for a Described vendor, makes it hard to get every record.
 	Stage *Stage `json:",omitempty"`
-	// Guess, when set, answers what no reply, dialect or spec does. It needs a Marker.
+	// Guess, when set, answers what no reply or dialect does. It needs a Marker.
 	Guess *Guess `json:",omitempty"`
 }
 
@@ -207,7 +207,7 @@ type Request struct {
 	Call string
 	// Foreign says that it came to Session.Foreign, or in plain after FaultDowngrade had sent it there.
 	Foreign bool
-	// Invented says that the reply was a Guess, or a canned one in its place.
+	// Invented says that it was answered under a Guess, by which no reply is known to be one that the real vendor would give.
 	Invented bool `json:",omitempty"`
 	// Served says that the reply held the marker.
 	Served bool

@@ -82,10 +82,10 @@ func (s *session) answer(r *http.Request, content dialect.Request, b Behaviour, 
 	generic := vendor.Answer(content)
 	request.Login, request.Call = generic.Login, generic.Call
 
+	request.Invented = b.Guess != nil && !request.Login
 	for _, canned := range w.config.Replies {
 		if (canned.Method == "" || strings.EqualFold(canned.Method, request.Method)) && MatchPath(canned.Path, request.Target) {
 			request.Login = request.Login || canned.Login && vendor.CouldLogIn(content)
-			request.Invented = b.Guess != nil
 			fill := strings.NewReplacer("{{marker}}", b.Marker, "{{token}}", tokens.Access).Replace
 			reply := jsonResponse(cmp.Or(canned.Status, http.StatusOK), []byte(fill(canned.Body)))
 			for name, value := range canned.Headers {
@@ -94,8 +94,7 @@ func (s *session) answer(r *http.Request, content dialect.Request, b Behaviour, 
 			return reply, b.Fault
 		}
 	}
-	if b.Guess != nil && generic.NoDialect && !request.Login && (!b.Described || !s.vendor.Describes(r.Method, r.RequestURI)) {
-		request.Invented = true
+	if b.Guess != nil && generic.NoDialect && !request.Login && (!b.Described || !b.Guess.BySpec || !s.vendor.Describes(r.Method, r.RequestURI)) {
 		return jsonResponse(b.Guess.Answer(invented.Request{Method: r.Method, Origin: port.Scheme(r) + "://" + r.Host, Path: r.URL.Path, Body: content.Body, Marker: b.Marker})), b.Fault
 	}
 	if b.Described && generic.NoDialect && !request.Login {

@@ -15,7 +15,9 @@ import (
 
 // Guess is one way to answer.
 type Guess struct {
-	Lists Lists
+	// BySpec leaves the answer to the spec, where that has the operation.
+	BySpec bool
+	Lists  Lists
 	// TextIDs gives records a text as their id, and not an integer.
 	TextIDs bool
 	// Status is that of a write. Zero is 200, and ByMethod is 201 for a POST and 204 for a DELETE.
@@ -37,7 +39,7 @@ const (
 
 // Guesses are in the order to try them.
 var Guesses = []Guess{
-	{}, {Status: ByMethod}, {Lists: Never}, {Lists: Never, TextIDs: true}, {TextIDs: true}, {Lists: Always}, {Lists: Always, TextIDs: true},
+	{BySpec: true}, {Status: ByMethod}, {Lists: Never}, {}, {Lists: Never, TextIDs: true}, {TextIDs: true}, {Lists: Always}, {Lists: Always, TextIDs: true},
 	{Lists: Never, Status: ByMethod}, {Lists: Never, TextIDs: true, Status: ByMethod}, {TextIDs: true, Status: ByMethod}, {Lists: Always, Status: ByMethod},
 	{Status: http.StatusCreated}, {Status: http.StatusAccepted}, {Status: http.StatusNoContent}, {Status: http.StatusResetContent},
 }

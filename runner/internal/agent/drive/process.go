@@ -115,10 +115,17 @@ func (s *Session) RunWithin(timeLimit time.Duration, name string, argv ...string
 // Seconds rounds to milliseconds.
 func Seconds(d time.Duration) float64 { return math.Round(d.Seconds()*1000) / 1000 }
 
-// Start launches a server that reads the null device. Finish ends it, and keeps <name>.stderr.txt.
+// Start launches a server that gets no input. Finish ends it, and keeps <name>.stderr.txt.
 func (s *Session) Start(name string, argv ...string) *Process {
 	s.Step(name)
-	p := s.start(name, proc.Spec{Argv: argv})
+	spec := proc.Spec{Argv: argv}
+	// One that is meant for a terminal may end with its stdin.
+	if s.Subject.Standalone() {
+		stdin, release := s.pipeIn(&spec)
+		defer release()
+		s.AtEnd(func() { stdin.Close() })
+	}
+	p := s.start(name, spec)
 	p.keep = func() {
 		p.keepStream(name+".stderr.txt", p.stderr)
 		if len(p.stdout.bytes()) > 0 {

@@ -50,8 +50,10 @@ func weigh(r vendorsim.Request) Effect {
 	case SafeMethod(method):
 		// A path may also end in a name that the caller gave.
 		return map[bool]Effect{true: Write, false: Read}[starts(removingWords) || r.Call != "" && starts(writingWords)]
-	case graphQLQuery.MatchString(graphQL.Query) && !graphQLMutation.MatchString(graphQL.Query), starts(readingWords):
+	case graphQLQuery.MatchString(graphQL.Query) && !graphQLMutation.MatchString(graphQL.Query):
 		return Read
+	case starts(readingWords):
+		return map[bool]Effect{true: Unclear, false: Read}[speaksOf(lastPart(name), writingWords)]
 	case starts(actionWords), speaksOf(name, writingWords):
 		return Write
 	case speaksOf(name, readingWords), speaksOf(name, lookingWords):

@@ -20,7 +20,7 @@ func TestRequestsThatNothingDescribesAreWeighedByTheirWords(t *testing.T) {
 		"POST /tickets/1/comments":                 Write,
 		"POST /tickets/1/close":                    Write,
 		"POST /tickets/search":                     Read,
-		"POST /tickets/search-and-delete":          Write,
+		"POST /tickets/search-and-delete":          Unclear,
 		"POST /v1/chat/completions":                Read,
 		"POST /tickets/1/escalate":                 Unclear,
 		"POST /api/conversations.history":          Read,
