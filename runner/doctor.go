@@ -102,7 +102,7 @@ func (d *diagnoses) evidenceRoot(ctx context.Context, p plan) {
 	}
 	// Git exits 1 only for a path that is in a repository and not ignored.
 	_, err := git.Repo{Dir: nearest}.Output(ctx, "check-ignore", "-q", filepath.Join(p.evidenceRoot, "slug", evidence.VerdictFile))
-	if refusal, ok := errors.AsType[*git.Error](err); ok && refusal.ExitCode == 1 {
+	if refusal, ok := errors.AsType[*git.Error](err); ok && refusal.ExitCode == 1 && !p.ignoresItself() {
 		d.fail("evidence root", p.evidenceRoot+" is not ignored by git", "add "+filepath.Base(p.evidenceRoot)+"/ to .gitignore")
 		return
 	}

@@ -83,6 +83,7 @@ func (d *diagnoses) start(ctx context.Context, h *harness.Harness, o Options, re
 	case seen.Offer.Trouble != nil:
 		return errors.New(seen.Offer.Trouble.Text)
 	}
-	d.ok("start", "%s: it speaks MCP %s, and lists %d tools", ready.Subject.Slug, check.Revision(&run), len(result.Probe.Offer.Tools))
+	tools := len(result.Probe.Offer.Tools)
+	d.ok("start", "%s: it speaks MCP %s, and lists %d %s", ready.Subject.Slug, check.Revision(&run), tools, map[bool]string{true: "tool", false: "tools"}[tools == 1])
 	return nil
 }

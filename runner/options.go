@@ -115,6 +115,8 @@ func (o Options) withDefaults() (Options, error) {
 		return o, usagef("a standalone server takes none of --all, --gates, --changed-since, --press and --shard")
 	case o.Save && (o.Dir != "" || !o.standalone()):
 		return o, usagef("--save needs a command, --image, --bundle or --mcp-config, and no --dir")
+	case o.Image != "" && o.Runtime == harness.Native:
+		return o, usagef("--image needs --runtime docker")
 	case o.standalone():
 	case len(o.Env)+len(o.VendorHosts) > 0:
 		return o, usagef("--env and --vendor-host are for a standalone server: give its command after --, or --image, --bundle or --mcp-config")

@@ -22,6 +22,22 @@ type plan struct {
 	targets            []verify.Target
 	// omissions say why less is run than the user may think.
 	omissions []string
+	// standalone says that the project is the user's own, which knows nothing of our evidence.
+	standalone bool
+}
+
+// ignoresItself reports whether the evidence root gets a .gitignore. A folder that the user had before may hold their own files.
+func (p plan) ignoresItself() bool {
+	_, missing := os.Stat(p.evidenceRoot)
+	return p.standalone && (missing != nil || filepath.Base(p.evidenceRoot) == evidence.DefaultRoot)
+}
+
+// ignoreEvidence reports no error, since writing the evidence will.
+func (p plan) ignoreEvidence() {
+	path := filepath.Join(p.evidenceRoot, ".gitignore")
+	if _, missing := os.Lstat(path); missing != nil && p.ignoresItself() && os.MkdirAll(p.evidenceRoot, 0o755) == nil {
+		_ = os.WriteFile(path, []byte("*\n"), 0o644)
+	}
 }
 
 func makePlan(ctx context.Context, o Options) (plan, error) {
@@ -78,7 +94,7 @@ func planStandalone(_ context.Context, o Options) (plan, error) {
 	if err != nil {
 		return plan{}, usageError{err}
 	}
-	p := plan{root: choice.Root, evidenceRoot: filepath.Join(choice.Root, evidence.DefaultRoot), omissions: choice.Omissions}
+	p := plan{root: choice.Root, evidenceRoot: filepath.Join(choice.Root, evidence.DefaultRoot), omissions: choice.Omissions, standalone: true}
 	for _, server := range choice.Servers {
 		p.targets = append(p.targets, verify.Target{Slug: server.Slug, Adapter: adapter.Server{Server: server}})
 	}

@@ -39,13 +39,27 @@ func Run(ctx context.Context, o Options) ([]*evidence.Run, error) {
 		return nil, nil
 	}
 	if o.Save {
-		path, err := standalone.Save(o.request(), o.Spec)
-		if err != nil {
-			return nil, usageError{err}
-		}
-		o.Progress(Event{Message: "wrote " + path + "; `msp-verify run --dir .` repeats this run", Slow: true})
+		return carryOutAndSave(ctx, p, o)
 	}
 	return carryOut(ctx, p, o)
+}
+
+// carryOutAndSave writes verify.yaml last, since a wrong one would stand in the way of the next --save.
+func carryOutAndSave(ctx context.Context, p plan, o Options) ([]*evidence.Run, error) {
+	draft, err := standalone.NewDraft(o.request(), o.Spec)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	runs, err := carryOut(ctx, p, o)
+	if err != nil || !slices.ContainsFunc(runs, func(run *evidence.Run) bool { return len(run.HarnessProblems) == 0 }) {
+		o.Progress(Event{Message: draft.Path + " is not written, since no server could be driven", Slow: true})
+		return runs, err
+	}
+	if err := draft.Write(); err != nil {
+		return runs, fmt.Errorf("--save: %w", err)
+	}
+	o.Progress(Event{Message: "wrote " + draft.Path + "; `msp-verify run --dir .` repeats this run", Slow: true})
+	return runs, nil
 }
 
 func carryOut(ctx context.Context, p plan, o Options) ([]*evidence.Run, error) {
@@ -60,6 +74,7 @@ func carryOut(ctx context.Context, p plan, o Options) ([]*evidence.Run, error) {
 		return nil, err
 	}
 	defer h.Close()
+	p.ignoreEvidence()
 	settings := verify.Settings{
 		Root: p.root, Spec: o.Spec, EvidenceRoot: p.evidenceRoot, StepLimit: o.StepTimeout, KeepScratch: o.KeepScratch, Reuse: o.Reuse, Script: o.Gates,
 		SandboxTurn: semaphore.NewWeighted(int64(o.Jobs)), ScriptTurn: semaphore.NewWeighted(1), Head: head, Say: told.say,

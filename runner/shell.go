@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"msp-verify/runner/internal/dispatch"
+	"msp-verify/runner/internal/subject/standalone"
 	"msp-verify/runner/internal/wire"
 )
 
@@ -20,6 +21,9 @@ type Terminal struct {
 
 // Shell runs argv, or else o.Command or bash, in the sandbox of the one subject that o selects. It returns the exit code.
 func Shell(ctx context.Context, o Options, argv []string, terminal Terminal) (code int, err error) {
+	if o.takesAsServer(argv) {
+		o.Command, argv = argv, nil
+	}
 	itself := len(o.Command) > 0 && len(argv) == 0
 	result, err := once(ctx, o, "shell", false, func(d *dispatch.Dispatcher, job wire.Job) (wire.Result, error) {
 		if job.Shell = (&wire.Shell{Argv: argv, Server: itself}); terminal.Rows > 0 {
@@ -31,6 +35,17 @@ func Shell(ctx context.Context, o Options, argv []string, terminal Terminal) (co
 		return d.Do(0, job, dispatch.Attendant{Keys: readKeys(terminal.In), Screen: terminal.show})
 	})
 	return result.ShellExit, err
+}
+
+// takesAsServer reports whether a shell's command is the server's, as it would be for a run.
+func (o Options) takesAsServer(argv []string) bool {
+	switch {
+	case len(o.Command) > 0 || o.Dir+o.Bundle+o.MCPConfig != "":
+		return false
+	case o.Image != "":
+		return standalone.NamesFile(argv)
+	}
+	return len(o.Slugs) == 0 || len(o.Env)+len(o.VendorHosts) > 0
 }
 
 func (t Terminal) show(screen wire.Screen) {

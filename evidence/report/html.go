@@ -29,6 +29,7 @@ type page struct {
 	Script                 template.JS
 	Head, Finished, Totals string
 	Connectors, Reprint    int
+	Standalone             bool
 	Counts                 []pageCount
 	Gate                   string
 	GateCode               int
@@ -54,10 +55,10 @@ type pageGroup struct {
 }
 
 type pageRow struct {
-	Slug, Press string
-	Marks       []string
-	Attention   bool
-	Cells       []pageCell
+	Slug, Origin string
+	Marks        []string
+	Attention    bool
+	Cells        []pageCell
 }
 
 // pageCell has no Verdict where there is no result.
@@ -86,7 +87,7 @@ func (r *Report) page() page {
 		// Only our own script and style can run, and nothing can be fetched.
 		Policy: fmt.Sprintf("default-src 'none'; script-src '%s'; style-src '%s'; img-src data:; base-uri 'none'; form-action 'none'", cspHash(pageScript), cspHash(pageStyle)),
 		Style:  template.CSS(pageStyle), Script: template.JS(pageScript),
-		Head: line(r.head, nameLimit), Totals: t.String(), Connectors: t.connectors, Reprint: t.reprint,
+		Head: line(r.head, nameLimit), Totals: t.String(), Connectors: t.connectors, Reprint: t.reprint, Standalone: onlyStandalone(r.rows),
 		Uncovered: r.uncovered(), ComparedWith: line(r.comparedWith, 300),
 		Width: len(columns) + 3, Details: r.details(columns),
 	}
@@ -140,7 +141,7 @@ func (r *Report) page() page {
 }
 
 func (r *row) pageRow(columns []evidence.Feature, attention bool) pageRow {
-	out := pageRow{Slug: line(r.slug, nameLimit), Press: line(r.press(), nameLimit), Attention: attention}
+	out := pageRow{Slug: line(r.slug, nameLimit), Origin: line(r.origin(), nameLimit), Attention: attention}
 	for _, mark := range r.marks() {
 		out.Marks = append(out.Marks, line(mark, nameLimit))
 	}

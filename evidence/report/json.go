@@ -21,6 +21,7 @@ type jsonRow struct {
 	Features        map[string]evidence.Verdict `json:"features"`
 
 	Results      map[string]jsonResult `json:"results"`
+	Source       *evidence.Source      `json:"source,omitempty"`
 	Declarations []string              `json:"declarations,omitempty"`
 	Gate         *baseline.Decision    `json:"gate,omitempty"`
 	Changes      []change              `json:"changes,omitempty"`
@@ -47,7 +48,7 @@ func (r *Report) writeJSON(w io.Writer) error {
 		out := jsonRow{
 			Slug: row.slug, PressVersion: row.press(), Head: row.newest().Head, RunDir: row.newest().RunDir,
 			HarnessProblems: row.problems(), Features: map[string]evidence.Verdict{}, Results: map[string]jsonResult{},
-			Declarations: row.declarations(), Gate: row.decision, Changes: row.changes,
+			Source: row.newest().Source, Declarations: row.declarations(), Gate: row.decision, Changes: row.changes,
 		}
 		for id, c := range row.cells {
 			result := c.FeatureResult

@@ -86,8 +86,12 @@ func (n *junitCounts) count(c junitCase) {
 }
 
 func (r *row) junitSuite(columns []evidence.Feature) junitSuite {
+	origin := "press_version"
+	if r.standalone() {
+		origin = "source"
+	}
 	suite := junitSuite{Name: line(r.slug, nameLimit), Properties: []junitProperty{
-		{"press_version", line(r.press(), nameLimit)},
+		{origin, line(r.origin(), nameLimit)},
 		{"head", line(r.newest().Head, nameLimit)},
 		{"marks", line(strings.Join(r.marks(), ", "), reasonLimit)},
 	}}
@@ -100,9 +104,12 @@ func (r *row) junitSuite(columns []evidence.Feature) junitSuite {
 		suite.Cases = append(suite.Cases, whole)
 	}
 	for _, feature := range columns {
-		if len(r.rulings[feature.ID]) > 0 || r.cells[feature.ID] != nil {
+		if len(r.rulings[feature.ID]) > 0 || r.cells[feature.ID] != nil && !r.inapplicable(feature.ID) {
 			suite.Cases = append(suite.Cases, r.junitCase(feature.ID))
 		}
+	}
+	if ids := r.inapplicableLine(); ids != "" {
+		suite.Cases = append(suite.Cases, junitCase{Class: suite.Name, Name: "other features", Skipped: &junitMessage{Message: evidence.DoesNotApply + ids}})
 	}
 	notes := slices.Concat(r.declarations(), r.passedOver())
 	if r.decision != nil {

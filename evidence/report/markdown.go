@@ -64,7 +64,7 @@ func (r *Report) writeMarkdown(w io.Writer) error {
 
 func (r *Report) markdownGrids(out io.Writer) {
 	columns := r.columns()
-	header := "| connector | press |"
+	header := "| " + nounFor(r.rows) + " | " + originHeading(r.rows) + " |"
 	for _, feature := range columns {
 		if feature.Number == 0 {
 			feature.ID = tableCode(feature.ID)
@@ -74,7 +74,7 @@ func (r *Report) markdownGrids(out io.Writer) {
 	for _, g := range r.groups() {
 		fmt.Fprintf(out, "### %s\n\n%s.\n\n%s notes |\n|%s\n", g.title(), g.summary(), header, strings.Repeat("---|", len(columns)+3))
 		for _, row := range g.rows {
-			fmt.Fprintf(out, "| %s | %s |", tableCode(row.slug), tableCode(row.press()))
+			fmt.Fprintf(out, "| %s | %s |", tableCode(row.slug), tableCode(row.origin()))
 			for _, feature := range columns {
 				label := strings.ReplaceAll(row.label(feature.ID), "*", `\*`)
 				if c := row.cells[feature.ID]; c != nil && !c.holds() && !row.accepted(feature.ID) {

@@ -22,6 +22,8 @@ const (
 	oldPress     era = "old"
 	currentPress era = "current"
 	unknownPress era = "unknown"
+	// noPress is that of a server which no generator made.
+	noPress era = "none"
 )
 
 func eraOf(press string) era {
@@ -33,6 +35,13 @@ func eraOf(press string) era {
 		return oldPress
 	}
 	return currentPress
+}
+
+func (r *row) era() era {
+	if r.standalone() {
+		return noPress
+	}
+	return eraOf(r.press())
 }
 
 // reprintCures goes by the press of the cell's own run, which may be older than the row's.
@@ -49,10 +58,10 @@ type group struct {
 // groups leaves out rows with nothing to show, and eras with no row.
 func (r *Report) groups() []group {
 	var groups []group
-	for _, era := range []era{oldPress, currentPress, unknownPress} {
+	for _, era := range []era{oldPress, currentPress, unknownPress, noPress} {
 		g := group{era: era}
 		for _, row := range r.rows {
-			if !row.empty() && eraOf(row.press()) == era {
+			if !row.empty() && row.era() == era {
 				g.rows = append(g.rows, row)
 			}
 		}
@@ -69,13 +78,15 @@ func (g group) title() string {
 		return "Press before " + flipPress
 	case currentPress:
 		return "Press " + flipPress + " or later"
+	case noPress:
+		return "Standalone"
 	}
 	return "Press unknown"
 }
 
 func (g group) summary() string {
 	t := count(g.rows)
-	text := plural(len(g.rows), "connector")
+	text := plural(len(g.rows), nounFor(g.rows))
 	if t.reprint > 0 {
 		text += ", " + plural(t.reprint, "FAIL") + " that a reprint should cure"
 	}
@@ -100,10 +111,11 @@ type tally struct {
 	connectors, reprint, troubled int
 	// partial counts the PASSes that have gaps.
 	partial int
+	noun    string
 }
 
 func count(rows []*row) tally {
-	t := tally{verdicts: map[evidence.Verdict]int{}}
+	t := tally{verdicts: map[evidence.Verdict]int{}, noun: nounFor(rows)}
 	for _, row := range rows {
 		if !row.empty() {
 			t.connectors++
@@ -132,7 +144,7 @@ func (t tally) String() string {
 	if t.partial > 0 {
 		partial = fmt.Sprintf(" (%d partial)", t.partial)
 	}
-	text := fmt.Sprintf("%s: %d PASS%s, %d FAIL, %d SKIP, %d ERROR", plural(t.connectors, "connector"),
+	text := fmt.Sprintf("%s: %d PASS%s, %d FAIL, %d SKIP, %d ERROR", plural(t.connectors, t.noun),
 		t.verdicts[evidence.Pass], partial, t.verdicts[evidence.Fail], t.verdicts[evidence.Skip], t.verdicts[evidence.Error])
 	if t.troubled > 0 {
 		text += fmt.Sprintf("; %d with a problem in the run or its evidence", t.troubled)

@@ -20,7 +20,7 @@ type remarkList struct {
 const remarkLimit = 500
 
 func (r *Report) remarks() []remarkList {
-	var gaps, declarations []string
+	var gaps, declarations, inapplicable []string
 	columns := r.columns()
 	for _, row := range r.rows {
 		for _, feature := range columns {
@@ -30,11 +30,14 @@ func (r *Report) remarks() []remarkList {
 				}
 			}
 		}
+		if ids := row.inapplicableLine(); ids != "" {
+			inapplicable = append(inapplicable, row.slug+": "+ids)
+		}
 		for _, declaration := range row.declarations() {
 			declarations = append(declarations, row.slug+": "+declaration)
 		}
 	}
-	lists := []remarkList{{"Passed over", r.PassedOver()}, {"Declared", declarations}, {"Not exercised", gaps}}
+	lists := []remarkList{{"Passed over", r.PassedOver()}, {"Declared", declarations}, {"Not exercised", gaps}, {"Does not apply", inapplicable}}
 	return slices.DeleteFunc(lists, func(list remarkList) bool { return len(list.Lines) == 0 })
 }
 

@@ -91,13 +91,13 @@ func (r *Report) row(slug string) *row {
 	return r.rows[i]
 }
 
-// columns lists the six features and every other that has a result or a ruling.
+// columns lists a connector's six features, and every other that applies and has a result or a ruling.
 // One that this version does not know has the number 0.
 func (r *Report) columns() []evidence.Feature {
 	seen := map[string]bool{}
 	for _, row := range r.rows {
 		for id := range row.cells {
-			seen[id] = true
+			seen[id] = seen[id] || !row.inapplicable(id)
 		}
 		for id := range row.rulings {
 			seen[id] = true
@@ -105,7 +105,7 @@ func (r *Report) columns() []evidence.Feature {
 	}
 	var columns []evidence.Feature
 	for _, feature := range evidence.Features() {
-		if !feature.Deep() || seen[feature.ID] {
+		if !feature.Deep() && !onlyStandalone(r.rows) || seen[feature.ID] {
 			columns = append(columns, feature)
 		}
 		delete(seen, feature.ID)

@@ -115,7 +115,12 @@ func (r *row) newest() *evidence.Run {
 	return r.sources[0].Run
 }
 
-func (r *row) press() string { return cmp.Or(r.newest().PressVersion, "unknown") }
+func (r *row) press() string {
+	if r.standalone() {
+		return ""
+	}
+	return cmp.Or(r.newest().PressVersion, "unknown")
+}
 
 // problems lists what went wrong with the row's runs or with their evidence.
 func (r *row) problems() []string {

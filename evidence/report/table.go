@@ -72,10 +72,10 @@ func (r *Report) printGrid(out io.Writer) {
 	// All rows are aligned together, and the groups' titles set between them afterwards.
 	var grid strings.Builder
 	aligned := tabwriter.NewWriter(&grid, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(aligned, "connector\tpress\t%s\t\n", strings.Join(headings, "\t"))
+	fmt.Fprintf(aligned, "%s\t%s\t%s\t\n", nounFor(r.rows), originHeading(r.rows), strings.Join(headings, "\t"))
 	for _, g := range groups {
 		for _, row := range g.rows {
-			fmt.Fprintf(aligned, "%s\t%s\t", line(row.slug, nameLimit), line(row.press(), nameLimit))
+			fmt.Fprintf(aligned, "%s\t%s\t", line(row.slug, nameLimit), line(row.origin(), nameLimit))
 			for _, feature := range columns {
 				fmt.Fprint(aligned, row.label(feature.ID), "\t")
 			}

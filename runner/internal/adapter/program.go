@@ -7,13 +7,10 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
-	"msp-verify/evidence"
-	"msp-verify/internal/digest"
 	"msp-verify/runner/internal/sandbox"
 	"msp-verify/runner/internal/sandbox/docker"
 	"msp-verify/runner/internal/subject/interpreter"
@@ -44,17 +41,20 @@ func (st *staging) findProgram(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if !st.Outside || st.Bundle != "" {
+		if err := standalone.CheckProgram(program, found.Argv, []string{st.Folder, st.stage("")}); err != nil {
+			return err
+		}
+	}
 	st.command = append(found.Argv, st.command[1:]...)
-	if st.run.Binaries[filepath.Base(found.Argv[0])], err = digest.File(found.Argv[0]); err != nil {
+	if err := st.identify(found); err != nil {
 		return err
 	}
-	if len(found.Argv) > 1 || !interpreterName.MatchString(filepath.Base(program)) {
+	if len(found.Argv) > 1 || !standalone.IsInterpreter(program) {
 		st.launch.Names = append(st.launch.Names, strings.TrimSuffix(filepath.Base(program), filepath.Ext(program)))
 	}
 	return st.shareHost(ctx, found)
 }
-
-var interpreterName = regexp.MustCompile(`^(node|deno|bun|python[\d.]*|ruby|php|perl|java|dotnet|(ba)?sh|env|npm)$`)
 
 func (st *staging) shareHost(ctx context.Context, found interpreter.Program) error {
 	shown := func(path string) bool {
@@ -68,10 +68,14 @@ func (st *staging) shareHost(ctx context.Context, found interpreter.Program) err
 		}
 		return nil
 	}
+	var installation []string
 	for _, path := range found.Shares {
 		if !shown(path) {
-			st.Shares = append(st.Shares, sandbox.Share{Host: path, Inside: path})
+			st.Shares, installation = append(st.Shares, sandbox.Share{Host: path, Inside: path}), append(installation, path)
 		}
+	}
+	if len(installation) > 0 {
+		st.run.Binaries[filepath.Base(found.Argv[0])+"'s installation"] = fingerprint(installation)
 	}
 	maps.DeleteFunc(found.Links, func(link, _ string) bool { return shown(link) })
 	if err := st.link(found.Links); err != nil {
@@ -108,7 +112,7 @@ func (st *staging) useImage(ctx context.Context) error {
 	if len(st.command) > 0 {
 		return nil
 	}
-	*st.run.Source = evidence.Source{Kind: evidence.FromImage, Name: st.Server.Image, Digest: image.ID}
+	st.run.Source.Digest = image.ID
 	if st.Entrypoint != "" {
 		image.Entrypoint, image.Cmd = []string{st.Entrypoint}, nil
 	}

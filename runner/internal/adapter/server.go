@@ -44,13 +44,19 @@ type staging struct {
 
 // Prepare runs nothing of the server's.
 func (s Server) Prepare(ctx context.Context, h *harness.Harness, want Want, run *evidence.Run) (Prepared, error) {
-	run.Source, run.Notes = &evidence.Source{Kind: evidence.FromCommand, Name: s.Slug}, append(run.Notes, s.Notes...)
+	run.Source, run.PressVersion, run.Notes = &evidence.Source{Kind: evidence.FromCommand, Name: s.Slug}, "", append(run.Notes, s.Notes...)
+	if s.Bundle != "" {
+		run.Source.Kind = evidence.FromBundle
+	} else if s.Image != "" && len(s.Command) == 0 {
+		run.Source.Kind, run.Source.Name = evidence.FromImage, s.Image
+	}
 	if s.Problem != nil {
 		return Prepared{}, Fault{s.Problem}
 	}
 	own := *s.Server
-	st := &staging{Server: &own, h: h, run: run, omit: append([]string{want.EvidenceRoot}, s.Private...), command: s.Command, launch: subject.Launch{Env: map[string]string{}}}
+	st := &staging{Server: &own, h: h, run: run, command: s.Command, launch: subject.Launch{Env: map[string]string{}}}
 	st.staged = scratch.NewID()
+	st.omit = append([]string{want.EvidenceRoot, filepath.Dir(st.staged.Path())}, s.Private...)
 	if err := st.staged.Make("package"); err != nil {
 		return st.Prepared, fmt.Errorf("make a scratch folder: %w; set TMPDIR to a folder with room", err)
 	}

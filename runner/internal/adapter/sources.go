@@ -3,6 +3,7 @@ package adapter
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -39,8 +40,11 @@ func (st *staging) unpack(context.Context) error {
 		st.launch.Missing = slices.Insert(st.launch.Missing, at, subject.MissingFile(m))
 	}
 	st.command, st.variables, err = b.Launch(target.OS, target.Arch, st.launch.Folder)
-	if st.launch.Unstartable {
+	switch {
+	case st.launch.Unstartable:
 		return nil
+	case err == nil && st.command[0] == "uv":
+		return errors.New("uv would fetch the bundle's dependencies at its start, and a sandbox has no network; unpack it, run `uv sync` there, and verify its command")
 	}
 	return err
 }
@@ -77,16 +81,12 @@ func (st *staging) fetch(ctx context.Context) error {
 
 // shareFolder keeps each folder at its own path where it can, since a virtual environment holds that.
 func (st *staging) shareFolder(ctx context.Context) error {
-	folders := []string{st.Folder}
-	if script := standalone.ScriptFolder(slices.Concat(st.Command, st.Args)); st.Outside && st.Server.Image == "" && (st.Folder == "" || !standalone.Within(script, st.Folder)) {
-		folders = append(folders, script)
-	}
-	for i, folder := range folders {
+	for i, folder := range []string{st.Folder, st.Project} {
 		if folder == "" {
 			continue
 		}
 		copied, inside := st.stage(fmt.Sprint("folder-", i)), folder
-		sum, err := standalone.CopyFolder(ctx, folder, copied, st.omit)
+		made, err := standalone.CopyFolder(ctx, folder, copied, st.omit)
 		if err != nil {
 			return fmt.Errorf("copy the server's folder: %w", err)
 		}
@@ -96,9 +96,13 @@ func (st *staging) shareFolder(ctx context.Context) error {
 		if inside = st.share(copied, inside); inside != folder {
 			st.moved = append(st.moved, folder, inside)
 		}
-		st.run.Binaries[filepath.Base(folder)+"/"], st.launch.Folder = sum, cmp.Or(st.launch.Folder, inside)
-		if st.launch.Names = append(st.launch.Names, filepath.Base(folder)); st.run.Source.Digest == "" {
-			st.run.Source.Digest = "sha256:" + sum
+		name := filepath.Base(folder) + "/"
+		if st.run.Binaries[name] != "" {
+			name = folder + "/"
+		}
+		st.run.Binaries[name], st.run.Notes, st.launch.Folder = made.SHA256, append(st.run.Notes, made.Notes...), cmp.Or(st.launch.Folder, inside)
+		if st.launch.Names = append(st.launch.Names, filepath.Base(folder)); st.run.Source.Kind == evidence.FromCommand {
+			st.run.Source.Digest = "sha256:" + made.SHA256
 		}
 	}
 	return nil

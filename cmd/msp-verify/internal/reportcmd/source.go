@@ -32,7 +32,7 @@ func (s *source) load(ctx context.Context, baselinePath string) (*report.Report,
 		if _, err := os.Stat(root); !errors.Is(err, fs.ErrNotExist) {
 			roots = []string{root}
 		} else if !s.inCheckout {
-			return nil, errors.New("this is no msp-skills checkout; name one with --repo, or name the evidence with --evidence-root")
+			return nil, errors.New("this is no msp-skills checkout, and has no " + evidence.DefaultRoot + "; name one with --repo, or name the evidence with --evidence-root")
 		}
 	}
 	options := s.options

@@ -20,7 +20,8 @@ environment is wired and the simulator runs. Nothing is kept. The exit code is t
 
 What the connector prints reaches your terminal as it is.
 A standalone server is named as for run, and $MCP_SERVER holds its command. With nothing
-else named, COMMAND is that server, and runs beside a copy of the working folder.`,
+else named, COMMAND is that server, and runs beside a copy of the working folder. So is
+a COMMAND after --image that names a file of that folder.`,
 		Example: `  msp-verify shell --slug zammad
   msp-verify shell --slug zammad -- zammad-cli doctor --json
   msp-verify shell --mcp-config .mcp.json --slug acme
@@ -28,9 +29,6 @@ else named, COMMAND is that server, and runs beside a copy of the working folder
 		RunE: func(cmd *cobra.Command, argv []string) error {
 			if err := place(cmd, &o); err != nil {
 				return err
-			}
-			if len(o.Slugs) == 0 && o.Dir+o.Image+o.Bundle+o.MCPConfig == "" {
-				o.Command, argv = argv, nil
 			}
 			o.Progress = withoutProgressLine(cmd)
 			code, err := runner.Shell(cmd.Context(), o, argv, terminalOf(cmd))

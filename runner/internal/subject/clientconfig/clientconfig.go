@@ -21,6 +21,8 @@ type Server struct {
 	Variables []subject.Setting
 	// Dir is the absolute working folder. It is empty for an entry with no cwd and no project.
 	Dir string
+	// EnvFiles are those whose names are among Variables. KeyFiles hold real values too.
+	EnvFiles, KeyFiles []string
 	// Remote is the scheme and host of a server that runs elsewhere, which has no Command.
 	// A * stands for a part that is not spelled out or could be a secret.
 	Remote   string

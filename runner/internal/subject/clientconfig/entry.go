@@ -24,8 +24,9 @@ func isEntry(n node) bool { return n.field("command") != "" || n.field(urlKeys..
 func readEntry(entry member, at place) Server {
 	server := Server{Name: entry.name, Disabled: entry.field("disabled") == "true" || entry.field("enabled") == "false"}
 	if err := server.fill(entry.node, at); err != nil {
-		return Server{Name: server.Name, Dir: server.Dir, Disabled: server.Disabled, Problem: err}
+		server = Server{Name: server.Name, Dir: server.Dir, Disabled: server.Disabled, Problem: err}
 	}
+	server.KeyFiles = keyFiles(entry.node, at.from(cmp.Or(server.Dir, at.project)))
 	return server
 }
 
@@ -51,7 +52,14 @@ func (s *Server) fill(entry node, at place) (err error) {
 		return nil
 	}
 	scrub := &scrubber{place: at, dir: s.Dir}
-	if s.Variables, err = scrub.variables(entry); err != nil {
+	command, s.EnvFiles = WithoutEnvFiles(command, at.from(s.Dir))
+	if file := entry.field("envFile"); file != "" {
+		if file, err = at.locate(file); err != nil {
+			return fmt.Errorf(`"envFile": %w`, err)
+		}
+		s.EnvFiles = append(s.EnvFiles, file)
+	}
+	if s.Variables, err = scrub.variables(entry, s.EnvFiles); err != nil {
 		return err
 	}
 	for len(command) > 1 && assignment.MatchString(command[0]) {

@@ -19,12 +19,10 @@ var (
 	emailAddress = regexp.MustCompile(`^[^@\s]+@[^@\s]+\.[a-z]+$`)
 )
 
-// variables gives the names in envFile, and then env, which wins.
-func (s *scrubber) variables(entry node) (all []subject.Setting, err error) {
-	if file := entry.field("envFile"); file != "" {
-		if all, err = s.envFile(file); err != nil {
-			return nil, fmt.Errorf(`"envFile": %w`, err)
-		}
+// variables gives the names in the files, and then env, which wins.
+func (s *scrubber) variables(entry node, files []string) (all []subject.Setting, err error) {
+	if all, err = NamesIn(files); err != nil {
+		return nil, fmt.Errorf(`"envFile": %w; create the file, with any values, or remove the key`, err)
 	}
 	env := entry.get("env")
 	if !env.isAbsent() && !env.isObject() {
@@ -47,18 +45,17 @@ func (s *scrubber) variables(entry node) (all []subject.Setting, err error) {
 	return all, nil
 }
 
-func (s *scrubber) envFile(file string) (all []subject.Setting, err error) {
-	path, err := s.locate(file)
-	if err != nil {
-		return nil, err
-	}
-	text, err := textfile.Read(path)
-	if err != nil {
-		return nil, fmt.Errorf("%w; create the file, with any values, or remove the key", err)
-	}
-	for _, line := range envFileLine.FindAllStringSubmatch(string(text), -1) {
-		if name := line[1]; isName(name) && line[2] != "=" && !systemName.MatchString(name) {
-			all = append(without(all, name), subject.Setting{Name: name})
+// NamesIn gives the variables of env files, with no values.
+func NamesIn(files []string) (all []subject.Setting, err error) {
+	for _, path := range files {
+		text, err := textfile.Read(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, line := range envFileLine.FindAllStringSubmatch(string(text), -1) {
+			if name := line[1]; isName(name) && line[2] != "=" && !systemName.MatchString(name) {
+				all = append(without(all, name), subject.Setting{Name: name})
+			}
 		}
 	}
 	return all, nil

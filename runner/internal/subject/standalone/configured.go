@@ -23,8 +23,13 @@ func (c *Choice) addConfigured(base *Server, path string, names []string) error 
 		for n := 2; slices.Contains(known, slug); n++ {
 			slug = fmt.Sprint(slugOf(entry.Name), "-", n)
 		}
-		known = append(known, slug)
-		named := slices.Contains(names, entry.Name) || slices.Contains(names, slug)
+		known, base.Private = append(known, slug), slices.Concat(base.Private, entry.EnvFiles, entry.KeyFiles)
+	}
+	base.Private = append(base.Private, path)
+	for i, entry := range entries {
+		// A slug names one entry, also where two have the same name.
+		slug := known[i]
+		named := slices.Contains(names, slug) || slices.Contains(names, entry.Name) && !slices.Contains(known, entry.Name)
 		switch {
 		case len(names) > 0 && !named:
 		case entry.Remote != "":
@@ -32,7 +37,7 @@ func (c *Choice) addConfigured(base *Server, path string, names []string) error 
 		case entry.Disabled && !named:
 			c.Omissions = append(c.Omissions, fmt.Sprintf("%s is disabled; --slug %s verifies it all the same", entry.Name, slug))
 		default:
-			c.Servers = append(c.Servers, configured(*base, entry, slug, path))
+			c.Servers = append(c.Servers, configured(*base, entry, slug))
 		}
 	}
 	for _, name := range names {
@@ -46,7 +51,7 @@ func (c *Choice) addConfigured(base *Server, path string, names []string) error 
 	return nil
 }
 
-func configured(s Server, entry clientconfig.Server, slug, path string) *Server {
+func configured(s Server, entry clientconfig.Server, slug string) *Server {
 	root, own := s.Folder, []subject.Setting(nil)
 	for _, v := range entry.Variables {
 		if profile.CheckVariable(v.Name) != nil {
@@ -59,13 +64,13 @@ func configured(s Server, entry clientconfig.Server, slug, path string) *Server 
 		}
 		own = append(own, v)
 	}
-	s.Slug, s.Folder, s.Command, s.Private, s.Variables = slug, entry.Dir, entry.Command, []string{path}, merged(own, s.Variables...)
-	if s.Folder != "" && (CheckFolder(s.Folder) != nil || !s.Outside && s.Folder != root && !profile.Holds(root, s.Folder)) {
+	s.Slug, s.Folder, s.Command, s.envFiles, s.Variables = slug, entry.Dir, entry.Command, entry.EnvFiles, merged(own, s.Variables...)
+	if s.Folder != "" && CheckFolder(s.Folder) != nil {
 		s.Folder = ""
 	}
 	if s.Problem = entry.Problem; s.Problem == nil {
 		// These find what they start by the working folder.
-		s.Problem = s.complete(s.Folder != "" && slices.ContainsFunc(s.Command, func(word string) bool { return word == "-m" || word == "run" || word == "start" }))
+		s.Problem = s.complete(root, s.Folder != "" && slices.ContainsFunc(s.Command, func(word string) bool { return word == "-m" || word == "run" || word == "start" }))
 	}
 	return &s
 }

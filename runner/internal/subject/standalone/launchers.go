@@ -12,11 +12,37 @@ import (
 	"msp-verify/internal/pick"
 	"msp-verify/internal/term"
 	"msp-verify/runner/internal/subject"
+	"msp-verify/runner/internal/subject/clientconfig"
 	"msp-verify/runner/internal/subject/profile"
 )
 
 // dockerSwitches are the flags of `docker run` that take no value.
-var dockerSwitches = regexp.MustCompile(`^(-[itdPq]+|--(rm|init|interactive|tty|read-only|privileged|quiet|no-healthcheck|detach))$`)
+var dockerSwitches = regexp.MustCompile(`^(-[itdPq]+|--(rm|init|interactive|tty|read-only|privileged|quiet|no-healthcheck|detach|publish-all|sig-proxy|oom-kill-disable))$`)
+
+// dockerJoined matches a letter that takes a value, perhaps after switches and with the value attached.
+var dockerJoined = regexp.MustCompile(`^-[itdPq]*([evpuwlmh])=?(.*)$`)
+
+// dropEnvFiles gives stand-ins for the variables that the command would load from a file.
+func (s *Server) dropEnvFiles() error {
+	var files, more []string
+	locate := func(word string) string { return from(s.Folder, word) }
+	if s.Command, files = clientconfig.WithoutEnvFiles(s.Command, locate); len(s.Command) > 0 {
+		s.Args, more = clientconfig.WithoutEnvFiles(s.Args, locate)
+	}
+	files = append(files, more...)
+	names, err := clientconfig.NamesIn(files)
+	names = pick.Only(names, func(v subject.Setting) bool { return profile.CheckVariable(v.Name) == nil })
+	s.Variables, s.envFiles, s.Private = merged(names, s.Variables...), slices.Concat(s.envFiles, files), slices.Concat(s.Private, files)
+	return err
+}
+
+// checkBuilt refuses a command that would compile the server, for which a sandbox has no toolchain and no network.
+func (s *Server) checkBuilt() error {
+	if len(s.Command) > 1 && s.Image == "" && s.Command[1] == "run" && slices.Contains([]string{"go", "cargo"}, filepath.Base(s.Command[0])) {
+		return fmt.Errorf("`%[1]s run` cannot build in a sandbox; run `%[1]s build` first, and give the program that it makes", filepath.Base(s.Command[0]))
+	}
+	return nil
+}
 
 // unwrapDocker turns `docker run` into its image, its variables and its arguments.
 func (s *Server) unwrapDocker() error {
@@ -31,6 +57,9 @@ func (s *Server) unwrapDocker() error {
 	rest, entry := s.Command[slices.Index(s.Command, "run")+1:], ""
 	for len(rest) > 1 && strings.HasPrefix(rest[0], "-") {
 		flag, value, joined := strings.Cut(rest[0], "=")
+		if short := dockerJoined.FindStringSubmatch(rest[0]); short != nil {
+			flag, value, joined = "-"+short[1], short[2], short[2] != ""
+		}
 		if rest = rest[1:]; !joined && !dockerSwitches.MatchString(flag) {
 			value, rest = rest[0], rest[1:]
 		}
@@ -39,7 +68,7 @@ func (s *Server) unwrapDocker() error {
 			passed = append(passed, subject.Setting{Name: name, Value: text})
 		case "--entrypoint":
 			entry = value
-		case "-v", "--volume", "--mount", "--env-file":
+		case "-v", "--volume", "--mount":
 			s.Notes = append(s.Notes, "the container does not get its "+flag+", since that leads to your own files")
 		}
 	}
@@ -62,16 +91,11 @@ func (s *Server) unwrapUV() error {
 			value, rest = rest[0], rest[1:]
 		}
 		if flag == "--directory" || flag == "--project" {
-			if project = value; !filepath.IsAbs(value) {
-				project = filepath.Join(s.Folder, value)
-			}
+			project = resolved(from(s.Folder, value))
 		}
 	}
 	if len(rest) == 0 {
 		return errors.New("the `uv run` command names no program")
-	}
-	if project != s.Folder && !s.Outside && !profile.Holds(s.Folder, project) {
-		return fmt.Errorf("%s lies outside the folder of %s", project, profile.FileName)
 	}
 	if strings.HasSuffix(rest[0], ".py") || rest[0] == "-m" {
 		rest = append([]string{"python"}, rest...)

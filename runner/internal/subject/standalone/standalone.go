@@ -10,7 +10,6 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"msp-verify/internal/textfile"
@@ -54,8 +53,9 @@ type Server struct {
 	Slug string
 	// Folder is the working folder. It is empty when the server needs none.
 	Folder string
-	// Outside lets a script that lies elsewhere bring its folder. A pull request can edit verify.yaml, so that may not.
+	// Outside lets a script that lies elsewhere bring its Project. A pull request can edit verify.yaml, so that may not.
 	Outside       bool
+	Project       string
 	Command, Args []string
 	// Entrypoint, when set, takes the place of the image's.
 	Image, Entrypoint, Bundle string
@@ -65,9 +65,10 @@ type Server struct {
 	HTTP                      *profile.HTTPMode
 	Profile                   subject.Profile
 	// Spec is the file that verify.yaml names. Private are those that hold real values.
-	Spec    string
-	Private []string
-	Notes   []string
+	Spec     string
+	Private  []string
+	envFiles []string
+	Notes    []string
 	// Problem says why a server of a client's configuration cannot be verified.
 	Problem error
 }
@@ -100,6 +101,9 @@ func readProfile(dir string) (profile.File, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return profile.File{}, fmt.Errorf("%s is not a regular file", path)
 	}
+	if !profile.Holds(dir, path) {
+		return profile.File{}, fmt.Errorf("%s links out of its folder; put the file itself there", path)
+	}
 	text, err := textfile.Read(path)
 	if err != nil {
 		return profile.File{}, err
@@ -112,7 +116,7 @@ func Open(r Request) (c Choice, err error) {
 	if c.Root, err = filepath.Abs(cmp.Or(r.Dir, ".")); err != nil {
 		return c, err
 	}
-	s, config := &Server{Folder: c.Root}, ""
+	s, config := &Server{Folder: c.Root, Private: []string{filepath.Join(c.Root, profile.FileName)}}, ""
 	if r.Dir != "" || len(r.Command) > 0 {
 		f, err := readProfile(c.Root)
 		if err != nil && (r.Dir != "" && !r.Starts() || !errors.Is(err, fs.ErrNotExist)) {
@@ -122,11 +126,17 @@ func Open(r Request) (c Choice, err error) {
 			return c, fmt.Errorf("%s: %w", filepath.Join(c.Root, profile.FileName), err)
 		}
 	}
-	if r.Starts() {
+	switch {
+	case r.Image != "" && len(r.Command) == 0 && r.Bundle+r.MCPConfig+config == "":
+		s.Image = r.Image
+	case r.Starts():
 		s.Command, s.Args, s.Image, s.Bundle, s.Outside, config = r.Command, nil, r.Image, absolute(r.Bundle), true, absolute(r.MCPConfig)
 	}
 	if err := s.addFlags(r); err != nil {
 		return c, err
+	}
+	if info, err := os.Stat(s.Bundle); s.Bundle != "" && (err != nil || info.IsDir()) {
+		return c, fmt.Errorf("the bundle %s is no file; name a packed .mcpb file", s.Bundle)
 	}
 	names := r.Names
 	if len(names) == 0 && s.Slug != "" {
@@ -143,7 +153,7 @@ func Open(r Request) (c Choice, err error) {
 		s.Slug = names[0]
 	}
 	c.Servers = []*Server{s}
-	return c, s.complete(len(s.Command) > 0)
+	return c, s.complete(c.Root, len(s.Command) > 0)
 }
 
 func absolute(path string) string {
@@ -165,6 +175,9 @@ func (s *Server) take(f profile.File) (config string, err error) {
 		}
 		if *file.path != "" && !profile.Holds(s.Folder, *file.path) {
 			return "", fmt.Errorf("%s %q links out of the folder", file.key, file.name)
+		}
+		if *file.path != "" && len(stat(*file.path)) == 0 {
+			return "", fmt.Errorf("%s %q is not there; name a file from the folder of %s", file.key, file.name, profile.FileName)
 		}
 	}
 	if s.Variables, err = settingsOf(&f.Variables); err != nil {
@@ -188,15 +201,16 @@ func (s *Server) addFlags(r Request) error {
 }
 
 // complete turns a launcher's command into what it would start, and names the server. needsFolder holds also if no word of the command names a file there.
-func (s *Server) complete(needsFolder bool) error {
-	if err := cmp.Or(s.unwrapDocker(), s.unwrapUV()); err != nil {
+func (s *Server) complete(root string, needsFolder bool) error {
+	own := filepath.Base(s.Folder)
+	s.resolveFolder()
+	if err := cmp.Or(s.dropEnvFiles(), s.unwrapDocker(), s.unwrapUV(), s.checkBuilt()); err != nil {
 		return err
 	}
 	request, isPackage, err := packages.Parse(s.Command)
 	if err != nil {
 		return err
 	}
-	own := filepath.Base(s.Folder)
 	switch {
 	case isPackage:
 		own, needsFolder = request.Name(), false
@@ -206,7 +220,14 @@ func (s *Server) complete(needsFolder bool) error {
 		own, _, _ = strings.Cut(strings.ReplaceAll(path.Base(s.Image), "@", ":"), ":")
 		needsFolder = false
 	}
-	if s.Slug = cmp.Or(s.Slug, slugOf(own)); !needsFolder && !s.namesFile() {
+	if s.Slug = cmp.Or(s.Slug, slugOf(own)); !s.Outside {
+		if err := s.checkInside(resolved(root)); err != nil {
+			return err
+		}
+	} else if s.Image == "" {
+		s.findProject()
+	}
+	if !needsFolder && !s.namesFile() {
 		s.Folder = ""
 	}
 	if s.Folder != "" {
@@ -216,19 +237,6 @@ func (s *Server) complete(needsFolder bool) error {
 	}
 	_, err = s.Subject(s.Command, nil, nil)
 	return cmp.Or(profile.CheckName("name", s.Slug), err)
-}
-
-// namesFile reports whether a word of the command, or a variable, names something in the working folder.
-func (s *Server) namesFile() bool {
-	words := slices.Concat(s.Command, s.Args)
-	for _, v := range s.Variables {
-		words = append(words, v.Value)
-	}
-	return s.Folder != "" && len(s.Command) > 0 && slices.ContainsFunc(words, func(word string) bool {
-		word = strings.TrimPrefix(word[strings.LastIndex(word, "=")+1:], s.Folder+"/")
-		_, err := os.Stat(filepath.Join(s.Folder, word))
-		return filepath.IsLocal(word) && err == nil || word == s.Folder
-	})
 }
 
 var notInSlug = regexp.MustCompile(`[^a-z0-9._+]+`)
