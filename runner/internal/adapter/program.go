@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"msp-verify/internal/term"
 	"msp-verify/runner/internal/sandbox"
 	"msp-verify/runner/internal/sandbox/docker"
 	"msp-verify/runner/internal/subject/interpreter"
@@ -102,6 +103,9 @@ func (st *staging) useImage(ctx context.Context) error {
 	}
 	st.Prepared.Image, st.Volumes, st.run.Binaries[st.Server.Image] = image.ID, image.Volumes, strings.TrimPrefix(image.ID, "sha256:")
 	st.Profile.Uses.Folders = slices.Concat(st.Profile.Uses.Folders, image.Volumes)
+	if len(image.Volumes) > 0 {
+		st.run.Notes = append(st.run.Notes, "each VOLUME of the image starts empty: "+term.Some(image.Volumes, 5))
+	}
 	for _, entry := range image.Env {
 		if name, value, _ := strings.Cut(entry, "="); name == "PATH" {
 			st.launch.Path = filepath.SplitList(value)

@@ -44,6 +44,10 @@ func (w *worker) shell(d *drive.Driver) int {
 		if _, err := os.Stat(spec.Argv[0]); err != nil {
 			spec.Argv = []string{"/bin/sh"} // an image may have only that, or none
 		}
+		if _, err := os.Stat(spec.Argv[0]); err != nil && len(argv) == 0 && !w.job.Shell.Server {
+			fmt.Fprintln(screen{w.conn, true}, "msp-verify: the image has no shell; give a command after --, such as", s.Env["MCP_SERVER"])
+			return shellFailed
+		}
 	}
 	switch {
 	case w.job.Shell.Server:
