@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
-	"msp-verify/internal/term"
 	"msp-verify/runner/internal/sandbox"
 	"msp-verify/runner/internal/sandbox/docker"
 	"msp-verify/runner/internal/subject/interpreter"
@@ -71,9 +71,14 @@ func (st *staging) shareHost(ctx context.Context, found interpreter.Program) err
 	}
 	var installation []string
 	for _, path := range found.Shares {
-		if !shown(path) {
-			st.Shares, installation = append(st.Shares, sandbox.Share{Host: path, Inside: path}), append(installation, path)
+		if shown(path) {
+			continue
 		}
+		host, err := st.readable(ctx, path)
+		if err != nil {
+			return err
+		}
+		st.Shares, installation = append(st.Shares, sandbox.Share{Host: host, Inside: path}), append(installation, path)
 	}
 	if len(installation) > 0 {
 		st.run.Binaries[filepath.Base(found.Argv[0])+"'s installation"] = fingerprint(installation)
@@ -93,44 +98,13 @@ func (st *staging) shareHost(ctx context.Context, found interpreter.Program) err
 	return err
 }
 
-func (st *staging) useImage(ctx context.Context) error {
-	if st.h.Engine == nil {
-		return fmt.Errorf("the image %s needs a container engine; start Docker, and use --runtime docker", st.Server.Image)
+// readable copies what only root may read, since root's sandbox has another user.
+func (st *staging) readable(ctx context.Context, path string) (string, error) {
+	uid, _ := sandbox.User()
+	if info, err := os.Stat(path); err != nil || uid == os.Getuid() || info.Mode()&0o004 != 0 || !st.h.Runtime.Info().Guard.Private() {
+		return path, err
 	}
-	image, err := docker.Inspect(ctx, st.h.Engine, st.Server.Image)
-	if err != nil {
-		return err
-	}
-	st.Prepared.Image, st.Volumes, st.run.Binaries[st.Server.Image] = image.ID, image.Volumes, strings.TrimPrefix(image.ID, "sha256:")
-	st.Profile.Uses.Folders = slices.Concat(st.Profile.Uses.Folders, image.Volumes)
-	if len(image.Volumes) > 0 {
-		st.run.Notes = append(st.run.Notes, "each VOLUME of the image starts empty: "+term.Some(image.Volumes, 5))
-	}
-	for _, entry := range image.Env {
-		if name, value, _ := strings.Cut(entry, "="); name == "PATH" {
-			st.launch.Path = filepath.SplitList(value)
-		} else if _, set := st.launch.Env[name]; !set {
-			st.launch.Env[name] = value
-		}
-	}
-	if len(st.command) > 0 {
-		return nil
-	}
-	st.run.Source.Digest = image.ID
-	if st.Entrypoint != "" {
-		image.Entrypoint, image.Cmd = []string{st.Entrypoint}, nil
-	}
-	if len(st.Args) == 0 {
-		st.Args = image.Cmd
-	}
-	if st.command = image.Entrypoint; len(st.command) == 0 && len(st.Args) > 0 {
-		st.command, st.Args = st.Args[:1], st.Args[1:]
-	}
-	if len(st.command) == 0 {
-		return fmt.Errorf("the image %s has no entry point and no command; give one as `args` in verify.yaml", st.Server.Image)
-	}
-	if st.launch.Folder = cmp.Or(image.WorkingDir, "/"); st.launch.Folder != "/" {
-		st.launch.Own = []string{st.launch.Folder}
-	}
-	return nil
+	copied := st.stage(fmt.Sprint("installation-", len(st.Shares)))
+	_, err := standalone.CopyFolder(ctx, path, copied, nil)
+	return copied, err
 }

@@ -50,12 +50,14 @@ func (s Server) Prepare(ctx context.Context, h *harness.Harness, want Want, run 
 	} else if s.Image != "" && len(s.Command) == 0 {
 		run.Source.Kind, run.Source.Name = evidence.FromImage, s.Image
 	}
-	if s.Problem != nil {
-		return Prepared{}, Fault{s.Problem}
+	// Until more is known, this tells which features could apply.
+	outline, _ := s.Subject(s.Command, nil, nil)
+	if outline.NoVendor = false; s.Problem != nil {
+		return Prepared{Subject: outline}, Fault{s.Problem}
 	}
 	own := *s.Server
 	st := &staging{Server: &own, h: h, run: run, command: s.Command, launch: subject.Launch{Env: map[string]string{}}}
-	st.staged = scratch.NewID()
+	st.Prepared.Subject, st.staged = outline, scratch.NewID()
 	st.omit = append([]string{want.EvidenceRoot, filepath.Dir(st.staged.Path())}, s.Private...)
 	if err := st.staged.Make("package"); err != nil {
 		return st.Prepared, fmt.Errorf("make a scratch folder: %w; set TMPDIR to a folder with room", err)

@@ -34,14 +34,15 @@ func (st *staging) unpack(context.Context) error {
 	st.launch.Folder = st.share(st.stage("package"), packageInside)
 	for _, m := range b.Missing() {
 		at := len(st.launch.Missing)
-		if m.Platform == target.OS {
-			at, st.launch.Unstartable = 0, true
+		if m.Platform == target.OS || m.Platform == bundle.AnyPlatform {
+			at = 0
 		}
 		st.launch.Missing = slices.Insert(st.launch.Missing, at, subject.MissingFile(m))
 	}
 	st.command, st.variables, err = b.Launch(target.OS, target.Arch, st.launch.Folder)
 	switch {
-	case st.launch.Unstartable:
+	case err != nil && len(st.launch.Missing) > 0:
+		st.launch.Unstartable = true // the missing file is a FAIL all the same
 		return nil
 	case err == nil && st.command[0] == "uv":
 		return errors.New("uv would fetch the bundle's dependencies at its start, and a sandbox has no network; unpack it, run `uv sync` there, and verify its command")

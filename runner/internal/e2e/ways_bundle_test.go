@@ -53,7 +53,6 @@ func TestWaysABundleThatLacksAFileFails(t *testing.T) {
 		"notes.exe":     `"command": "node", "args": ["${__dirname}/index.js"], "platform_overrides": {"win32": {"command": "${__dirname}/notes.exe", "args": []}}`,
 	} {
 		w.pack("node", "index.js", notesScript(t, "server.js"), start)
-		w.try("run", notesBundle, words("--features install,mcp-stdio")).exits(1, "FAIL", missing)
 		w.try("run", notesBundle, stdio).exits(1, "FAIL", missing)
 		w.try("doctor", notesBundle).exits(1, missing)
 	}

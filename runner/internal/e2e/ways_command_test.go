@@ -19,8 +19,8 @@ func TestWaysACommandInEachLanguage(t *testing.T) {
 		w.putProgram("notes", notesBinary(t))
 		w.onHost("python3", "-m", "venv", "--without-pip", ".env")
 		w.onHost("python3", "-m", "venv", "--without-pip", "../other env")
-		// Only its owner may read the project, which is reached through a link.
-		w.onHost("chmod", "-R", "go=", ".")
+		// Only its owner may read the environment, or the project, which is reached through a link.
+		w.onHost("chmod", "-R", "go=", ".", "../other env")
 		link := filepath.Join(w.dir, "link")
 		must(t, os.Symlink(w.repo, link))
 		w.repo = link
@@ -85,7 +85,7 @@ func TestWaysAServerThatDoesNotStart(t *testing.T) {
 	eachRuntime(t, func(t *testing.T, w *workspace) {
 		w.putProgram("notes", notesBinary(t))
 		w.try("run", words("--save -- ./notes")).exits(2, "NOTES_TOKEN is not set", "--env", "verify.yaml is not written").avoids("PASS", "FAIL")
-		w.try("run", words("--save -- ./absent")).exits(2, "build it first")
+		w.try("run", words("--save -- ./absent")).exits(2, "build it first", "do not apply to this server: install")
 		w.try("doctor", words("-- absent-program")).exits(1, "is not on PATH")
 		if _, err := os.Stat(filepath.Join(w.repo, "verify.yaml")); err == nil {
 			t.Error("verify.yaml is written for a server that never started")

@@ -14,6 +14,7 @@ var thisDir = words("--dir .")
 func TestWaysASavedFileRepeatsTheRun(t *testing.T) {
 	w := nativeProject(t)
 	w.putProgram("notes", notesBinary(t))
+	w.put("go.mod", "module notes\n")
 	first := w.passes(notesEnv, []string{"--save", "--slug", "jotter", "--env", "NOTES_MOTTO=yes: no", "--vendor-host", "api.notes.invalid", "--", "./notes", "007", "a b"})
 	reused := func(more ...string) string { return w.passes(thisDir, words("--reuse"), more).ReusedFrom }
 	equal(t, "the run that is reused", reused(), first.RunDir)

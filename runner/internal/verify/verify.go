@@ -20,6 +20,7 @@ import (
 	"msp-verify/runner/internal/build"
 	"msp-verify/runner/internal/check"
 	"msp-verify/runner/internal/harness"
+	"msp-verify/runner/internal/subject"
 )
 
 // Target is a connector and the features to drive on it.
@@ -114,6 +115,7 @@ func examine(ctx context.Context, h *harness.Harness, s Settings, t Target, run 
 	stop()
 	defer func() { problem(run, p.Release()) }()
 	if err != nil {
+		skipInapplicable(run, p.Subject, t.Features)
 		return errors.Join(err, keepBuildRecords(run, p.Binaries))
 	}
 	info := h.Runtime.Info()
@@ -136,6 +138,18 @@ func examine(ctx context.Context, h *harness.Harness, s Settings, t Target, run 
 	return isolated(run, p.Subject, s.KeepScratch, func(state *State) error {
 		return observeAndJudge(ctx, h, s, observing{run: run, state: state, subject: p.Subject, provision: p.Provision, features: t.Features})
 	})
+}
+
+// skipInapplicable keeps a standalone server's problem from being told for features that it does not have.
+func skipInapplicable(run *evidence.Run, s subject.Subject, features []evidence.Feature) {
+	if !s.Standalone() {
+		return
+	}
+	for _, f := range features {
+		if result, settled := check.Unprobed(s, f, features); settled && strings.HasPrefix(result.Reason, evidence.DoesNotApply) {
+			run.Features[f.ID] = result
+		}
+	}
 }
 
 func keepBuildRecords(run *evidence.Run, binaries []build.Binary) error {

@@ -15,7 +15,7 @@ type Server struct {
 	Image       string    `yaml:"image,omitempty"`
 	Bundle      string    `yaml:"bundle,omitempty"`
 	MCPConfig   string    `yaml:"mcp_config,omitempty"`
-	VendorHosts []string  `yaml:"vendor_hosts,omitempty,flow"`
+	VendorHosts Words     `yaml:"vendor_hosts,omitempty,flow"`
 	ReadOnly    *Mode     `yaml:"read_only,omitempty"`
 	HTTP        *HTTPMode `yaml:"http,omitempty"`
 }

@@ -36,13 +36,23 @@ func (s *Server) dropEnvFiles() error {
 	return err
 }
 
-// checkBuilt refuses a command that would compile the server, for which a sandbox has no toolchain and no network.
-func (s *Server) checkBuilt() error {
-	if len(s.Command) > 1 && s.Image == "" && s.Command[1] == "run" && slices.Contains([]string{"go", "cargo"}, filepath.Base(s.Command[0])) {
-		return fmt.Errorf("`%[1]s run` cannot build in a sandbox; run `%[1]s build` first, and give the program that it makes", filepath.Base(s.Command[0]))
+// checkCommand refuses one that no sandbox could start.
+func (s *Server) checkCommand() error {
+	if len(s.Command) == 0 {
+		return nil
+	}
+	switch name := filepath.Base(s.Command[0]); {
+	case s.Command[0] == "":
+		return errors.New("the command's first word is empty; give the server's program")
+	case assignment.MatchString(s.Command[0]):
+		return errors.New("the command starts with a variable; give that with --env, or under `variables` in verify.yaml")
+	case (name == "go" || name == "cargo") && s.Image == "" && slices.Index(s.Command, "run") == 1:
+		return fmt.Errorf("`%[1]s run` cannot build in a sandbox; run `%[1]s build` first, and give the program that it makes", name)
 	}
 	return nil
 }
+
+var assignment = regexp.MustCompile(`^\w+=`)
 
 // unwrapDocker turns `docker run` into its image, its variables and its arguments.
 func (s *Server) unwrapDocker() error {

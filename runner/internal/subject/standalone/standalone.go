@@ -12,7 +12,6 @@ import (
 	"regexp"
 	"strings"
 
-	"msp-verify/internal/textfile"
 	"msp-verify/runner/internal/subject"
 	"msp-verify/runner/internal/subject/packages"
 	"msp-verify/runner/internal/subject/profile"
@@ -82,39 +81,13 @@ type Choice struct {
 	Omissions []string
 }
 
-// InDir reports whether the folder's verify.yaml names a server. One that cannot be read is taken to, unless the folder is a Go module.
-func InDir(dir string) bool {
-	f, err := readProfile(dir)
-	for _, module := range []string{"go.mod", "cli/go.mod"} {
-		if _, missing := os.Stat(filepath.Join(dir, module)); missing == nil {
-			return f.Starts()
-		}
-	}
-	return f.Starts() || err != nil && !errors.Is(err, fs.ErrNotExist)
-}
-
-func readProfile(dir string) (profile.File, error) {
-	path := filepath.Join(dir, profile.FileName)
-	if err := profile.CheckStray(dir, path); err != nil {
-		return profile.File{}, err
-	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return profile.File{}, fmt.Errorf("%s is not a regular file", path)
-	}
-	if !profile.Holds(dir, path) {
-		return profile.File{}, fmt.Errorf("%s links out of its folder; put the file itself there", path)
-	}
-	text, err := textfile.Read(path)
-	if err != nil {
-		return profile.File{}, err
-	}
-	return profile.Parse(path, text)
-}
-
 // Open reads the verify.yaml of r.Dir, or for a command that of the working folder, and what that or r names.
 func Open(r Request) (c Choice, err error) {
 	if c.Root, err = filepath.Abs(cmp.Or(r.Dir, ".")); err != nil {
 		return c, err
+	}
+	if info, err := os.Stat(c.Root); err != nil || !info.IsDir() {
+		return c, fmt.Errorf("%s is not a folder; --dir takes the server's own", c.Root)
 	}
 	s, config := &Server{Folder: c.Root, Private: []string{filepath.Join(c.Root, profile.FileName)}}, ""
 	if r.Dir != "" || len(r.Command) > 0 {
@@ -147,6 +120,8 @@ func Open(r Request) (c Choice, err error) {
 		return c, errors.New("give one of a command, a bundle and a client's configuration; an image may go with the first two")
 	case config != "":
 		return c, c.addConfigured(s, config, names)
+	case len(s.Command) == 0 && s.Image+s.Bundle == "":
+		return c, fmt.Errorf("%s names no server; give it one of command, image, bundle and mcp_config", filepath.Join(c.Root, profile.FileName))
 	case len(names) > 1:
 		return c, errors.New("there is one server to name, so give --slug once")
 	case len(names) == 1:
@@ -161,30 +136,6 @@ func absolute(path string) string {
 		return whole
 	}
 	return path
-}
-
-// take returns the client's configuration that the file names, if it names one.
-func (s *Server) take(f profile.File) (config string, err error) {
-	s.Slug, s.Command, s.Args, s.Image, s.VendorHosts, s.ReadOnly, s.HTTP = f.Name, f.Command, f.Args, f.Image, f.VendorHosts, f.ReadOnly, f.HTTP
-	for _, file := range []struct {
-		key, name string
-		path      *string
-	}{{"bundle", f.Bundle, &s.Bundle}, {"mcp_config", f.MCPConfig, &config}, {"spec", f.Spec, &s.Spec}} {
-		if *file.path, err = profile.Local(s.Folder, file.key, file.name); err != nil {
-			return "", err
-		}
-		if *file.path != "" && !profile.Holds(s.Folder, *file.path) {
-			return "", fmt.Errorf("%s %q links out of the folder", file.key, file.name)
-		}
-		if *file.path != "" && len(stat(*file.path)) == 0 {
-			return "", fmt.Errorf("%s %q is not there; name a file from the folder of %s", file.key, file.name, profile.FileName)
-		}
-	}
-	if s.Variables, err = settingsOf(&f.Variables); err != nil {
-		return "", err
-	}
-	s.Profile, err = f.Profile(nil)
-	return config, err
 }
 
 func (s *Server) addFlags(r Request) error {
@@ -204,7 +155,7 @@ func (s *Server) addFlags(r Request) error {
 func (s *Server) complete(root string, needsFolder bool) error {
 	own := filepath.Base(s.Folder)
 	s.resolveFolder()
-	if err := cmp.Or(s.dropEnvFiles(), s.unwrapDocker(), s.unwrapUV(), s.checkBuilt()); err != nil {
+	if err := cmp.Or(s.dropEnvFiles(), s.unwrapDocker(), s.unwrapUV(), s.checkCommand()); err != nil {
 		return err
 	}
 	request, isPackage, err := packages.Parse(s.Command)

@@ -106,6 +106,8 @@ func settingsOf(node *yaml.Node) (settings []subject.Setting, err error) {
 			return nil, profile.At(pair[0], fmt.Errorf("%s needs one value; %w", s.Name, profile.ErrBareBraces))
 		case err != nil:
 			return nil, profile.At(pair[0], err)
+		case strings.Contains(s.Value, "${"):
+			return nil, profile.At(pair[0], fmt.Errorf("%s cannot take a value from your environment; leave it empty for a stand-in, or use %s", s.Name, subject.VendorMark))
 		case slices.ContainsFunc(settings, func(other subject.Setting) bool { return other.Name == s.Name }):
 			return nil, profile.At(pair[0], fmt.Errorf("variable %s is given twice", s.Name))
 		}
