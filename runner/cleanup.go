@@ -52,7 +52,7 @@ func CleanRun(ctx context.Context, runDir string) ([]Leftover, error) {
 	case !s.ID().Dead():
 		return nil, fmt.Errorf("that run is still going, as process %d, or belongs to another machine", s.OwnerPID)
 	}
-	return clean(ctx, s.Containers, []verify.State{s}, func(id scratch.ID) bool { return id == s.ID() })
+	return clean(ctx, s.Containers, []verify.State{s}, func(id scratch.ID) bool { return id == s.ID() || string(id) == filepath.Base(s.Staged) })
 }
 
 var runFolderName = regexp.MustCompile(`^\d{8}T\d{6}Z-\d+$`)
@@ -102,7 +102,7 @@ func leftovers(ctx context.Context, e *engine.Engine, states []verify.State, wan
 	paths := slices.Concat(entriesOf(scratch.Parent()), entriesOf(filepath.Dir(seal.CanaryPath(""))))
 	for _, s := range states {
 		if ours(s.ID()) {
-			paths, found = append(paths, s.Scratch), append(found, survivors(s)...)
+			paths, found = append(paths, s.Scratch, s.Staged), append(found, survivors(s)...)
 		}
 	}
 	if e != nil {

@@ -76,10 +76,10 @@ func (d *diagnoses) start(ctx context.Context, h *harness.Harness, o Options, re
 	switch seen := result.Probe; {
 	case err != nil:
 		return err
-	case seen.Halt != nil:
-		return seen.Halt
 	case check.NeverStarted(&run) != "":
 		return errors.New(run.Secrets.String(check.NeverStarted(&run)))
+	case seen.Halt != nil:
+		return seen.Halt
 	case seen.Offer.Trouble != nil:
 		return errors.New(seen.Offer.Trouble.Text)
 	}

@@ -32,16 +32,16 @@ type Prepared struct {
 	harness.Provision
 	// Inputs are the files that a verdict depends on, beside those whose hashes the run has.
 	Inputs []string
-	// staged holds the copies that the sandbox is shown.
-	staged scratch.ID
+	// Staged is the scratch that holds the copies which the sandbox is shown, if there are any.
+	Staged string
 }
 
 // Release removes the copies.
 func (p Prepared) Release() error {
-	if p.staged == "" {
+	if p.Staged == "" {
 		return nil
 	}
-	return scratch.Remove(p.staged.Path())
+	return scratch.Remove(p.Staged)
 }
 
 // Fault is a problem that lies in the subject's own files.

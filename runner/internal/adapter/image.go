@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"msp-verify/internal/term"
@@ -22,7 +21,6 @@ func (st *staging) useImage(ctx context.Context) error {
 		return err
 	}
 	st.Prepared.Image, st.Volumes, st.run.Binaries[st.Server.Image] = image.ID, image.Volumes, strings.TrimPrefix(image.ID, "sha256:")
-	st.Profile.Uses.Folders = slices.Concat(st.Profile.Uses.Folders, image.Volumes)
 	if len(image.Volumes) > 0 {
 		st.run.Notes = append(st.run.Notes, "each VOLUME of the image starts empty: "+term.Some(image.Volumes, 5))
 	}

@@ -57,9 +57,10 @@ func (s Server) Prepare(ctx context.Context, h *harness.Harness, want Want, run 
 	}
 	own := *s.Server
 	st := &staging{Server: &own, h: h, run: run, command: s.Command, launch: subject.Launch{Env: map[string]string{}}}
-	st.Prepared.Subject, st.staged = outline, scratch.NewID()
-	st.omit = append([]string{want.EvidenceRoot, filepath.Dir(st.staged.Path())}, s.Private...)
-	if err := st.staged.Make("package"); err != nil {
+	id := scratch.NewID()
+	st.Prepared.Subject, st.Staged = outline, id.Path()
+	st.omit = append([]string{want.EvidenceRoot, scratch.Parent()}, s.Private...)
+	if err := id.Make("package"); err != nil {
 		return st.Prepared, fmt.Errorf("make a scratch folder: %w; set TMPDIR to a folder with room", err)
 	}
 	api, err := st.api(want.Spec)
@@ -116,6 +117,7 @@ func (st *staging) describe(api *apispec.API) (err error) {
 		st.run.FakeVendor = "http://127.0.0.1"
 	}
 	declare(st.run, s.Profile)
+	s.Profile.Uses.Folders = slices.Concat(s.Profile.Uses.Folders, st.Volumes)
 	slices.SortStableFunc(st.Shares, func(a, b sandbox.Share) int { return cmp.Compare(len(a.Inside), len(b.Inside)) })
 	return nil
 }
@@ -131,6 +133,6 @@ func (st *staging) share(copied, inside string) string {
 
 // stage is a path in the scratch, with links resolved, as sandbox-exec needs it.
 func (st *staging) stage(name string) string {
-	dir, _ := filepath.EvalSymlinks(st.staged.Path()) // it has just been made
+	dir, _ := filepath.EvalSymlinks(st.Staged) // it has just been made
 	return filepath.Join(dir, name)
 }

@@ -93,15 +93,31 @@ func TestWaysAServerThatDoesNotStart(t *testing.T) {
 	})
 }
 
+// startSilent returns once a server runs that never answers.
+func (w *workspace) startSilent() *process {
+	w.t.Helper()
+	p := w.start(w.sandboxed("run", "--step-timeout", patience.String(), "--", "sleep", "86399")...)
+	p.await("the server", func() bool {
+		return slices.ContainsFunc(p.processes(), func(s stray) bool { return strings.Contains(s.name, "sleep") })
+	})
+	return p
+}
+
 func TestWaysAnInterruptLeavesNothing(t *testing.T) {
 	eachRuntime(t, func(t *testing.T, w *workspace) {
-		p := w.start(w.sandboxed("run", "--step-timeout", patience.String(), "--", "sleep", "86399")...)
-		p.await("the server", func() bool {
-			return slices.ContainsFunc(p.processes(), func(s stray) bool { return strings.Contains(s.name, "sleep") })
-		})
+		p := w.startSilent()
 		p.signal(syscall.SIGINT)
 		mentions(t, p.finish().output(), "interrupted")
 	})
+}
+
+func TestWaysCleanupRemovesAKilledRunsCopies(t *testing.T) {
+	w := nativeProject(t)
+	p := w.startSilent()
+	p.signal(syscall.SIGKILL)
+	w.run("cleanup", "--run", p.wait().runDir()).exits(0)
+	within(patience, func() bool { return len(p.running()) == 0 })
+	p.leftNothing()
 }
 
 func TestWaysBadRequestsAreUsageErrors(t *testing.T) {

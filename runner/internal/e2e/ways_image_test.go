@@ -51,6 +51,7 @@ func TestWaysAnImageWithItsOwnSettings(t *testing.T) {
 	id := importNotes(t, tag, `ENTRYPOINT ["./notes"]`, `CMD ["serve"]`, "WORKDIR /app", "ENV NOTES_MOTTO=set-", "VOLUME /data", `HEALTHCHECK CMD ["/absent"]`, "USER 1234")
 	run := w.passes(notesEnv, named)
 	equal(t, "source", *run.Source, evidence.Source{Kind: evidence.FromImage, Name: tag, Digest: id, Command: words("./notes serve")})
+	equal(t, "declarations", len(run.Declarations), 0)
 	w.try("call", notesEnv, named, words("list_notes")).exits(0, "go serve: set-from-the-image")
 	w.try("call", words("list_notes -- docker run -i --rm -eNOTES_TOKEN -e NOTES_URL --env NOTES_MOTTO=given- -v /:/host "+tag+" stdio")).exits(0, "go stdio: given-from-the-image")
 	w.try("shell", named).exits(127, "has no shell")

@@ -20,6 +20,8 @@ type State struct {
 	// Containers is true from before the first is made until the last is gone.
 	Containers bool `json:"containers"`
 	Cleaned    bool `json:"cleaned"`
+	// Staged is the scratch that holds the copies of a standalone server.
+	Staged string `json:"staged,omitempty"`
 }
 
 // StatePID is a process that a run started.

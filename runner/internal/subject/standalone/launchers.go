@@ -85,6 +85,9 @@ func (s *Server) unwrapDocker() error {
 	if len(rest) == 0 || strings.HasPrefix(rest[0], "-") {
 		return errors.New("the `docker run` command names no image")
 	}
+	if mark.MatchString(rest[0]) {
+		return errors.New("the image of the `docker run` command cannot be told from a real value; spell out its name, and put a space after each flag")
+	}
 	s.Image, s.Command, s.Args, s.Entrypoint, s.Variables = rest[0], nil, slices.Concat(rest[1:], s.Args), entry, merged(passed, s.Variables...)
 	return nil
 }
