@@ -34,9 +34,9 @@ func fingerprint(paths []string) string {
 	all := sha256.New()
 	for _, root := range paths {
 		// What cannot be read here cannot be loaded in a box.
-		_ = filepath.Walk(root, func(path string, info fs.FileInfo, err error) error {
+		_ = filepath.Walk(root, func(path string, info fs.FileInfo, _ error) error {
 			switch {
-			case err != nil:
+			case info == nil:
 			case info.IsDir() && info.Name() == "__pycache__":
 				return fs.SkipDir
 			case !info.IsDir():

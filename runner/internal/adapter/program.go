@@ -23,7 +23,7 @@ func (st *staging) findProgram(ctx context.Context) error {
 	switch {
 	case st.launch.Unstartable:
 		return nil
-	case st.Server.Image != "":
+	case st.Image != "":
 		return st.useImage(ctx)
 	case len(st.command) == 0:
 		return errors.New("no command starts the server")

@@ -91,7 +91,7 @@ func (st *staging) shareFolder(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("copy the server's folder: %w", err)
 		}
-		if st.Server.Image != "" {
+		if st.Image != "" {
 			inside = workInside
 		}
 		if inside = st.share(copied, inside); inside != folder {

@@ -91,15 +91,13 @@ func (w *workspace) needs(programs ...string) {
 }
 
 // onHost runs a command in the project, outside any sandbox.
-func (w *workspace) onHost(argv ...string) string {
+func (w *workspace) onHost(argv ...string) {
 	w.t.Helper()
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = w.repo
-	output, err := cmd.CombinedOutput()
-	if err != nil {
+	if output, err := cmd.CombinedOutput(); err != nil {
 		w.t.Fatalf("%q: %v\n%s", argv, err, output)
 	}
-	return string(output)
 }
 
 // try runs a command of msp-verify in the workspace's sandbox.
