@@ -6,14 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
-	"msp-verify/evidence"
-	"msp-verify/internal/digest"
 	"msp-verify/runner/internal/sandbox"
 	"msp-verify/runner/internal/sandbox/docker"
 	"msp-verify/runner/internal/subject/interpreter"
@@ -25,7 +23,7 @@ func (st *staging) findProgram(ctx context.Context) error {
 	switch {
 	case st.launch.Unstartable:
 		return nil
-	case st.Server.Image != "":
+	case st.Image != "":
 		return st.useImage(ctx)
 	case len(st.command) == 0:
 		return errors.New("no command starts the server")
@@ -44,17 +42,20 @@ func (st *staging) findProgram(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if !st.Outside || st.Bundle != "" {
+		if err := standalone.CheckProgram(program, found.Argv, []string{st.Folder, st.stage("")}); err != nil {
+			return err
+		}
+	}
 	st.command = append(found.Argv, st.command[1:]...)
-	if st.run.Binaries[filepath.Base(found.Argv[0])], err = digest.File(found.Argv[0]); err != nil {
+	if err := st.identify(found); err != nil {
 		return err
 	}
-	if len(found.Argv) > 1 || !interpreterName.MatchString(filepath.Base(program)) {
+	if len(found.Argv) > 1 || !standalone.IsInterpreter(program) {
 		st.launch.Names = append(st.launch.Names, strings.TrimSuffix(filepath.Base(program), filepath.Ext(program)))
 	}
 	return st.shareHost(ctx, found)
 }
-
-var interpreterName = regexp.MustCompile(`^(node|deno|bun|python[\d.]*|ruby|php|perl|java|dotnet|(ba)?sh|env|npm)$`)
 
 func (st *staging) shareHost(ctx context.Context, found interpreter.Program) error {
 	shown := func(path string) bool {
@@ -68,10 +69,19 @@ func (st *staging) shareHost(ctx context.Context, found interpreter.Program) err
 		}
 		return nil
 	}
+	var installation []string
 	for _, path := range found.Shares {
-		if !shown(path) {
-			st.Shares = append(st.Shares, sandbox.Share{Host: path, Inside: path})
+		if shown(path) {
+			continue
 		}
+		host, err := st.readable(ctx, path)
+		if err != nil {
+			return err
+		}
+		st.Shares, installation = append(st.Shares, sandbox.Share{Host: host, Inside: path}), append(installation, path)
+	}
+	if len(installation) > 0 {
+		st.run.Binaries[filepath.Base(found.Argv[0])+"'s installation"] = fingerprint(installation)
 	}
 	maps.DeleteFunc(found.Links, func(link, _ string) bool { return shown(link) })
 	if err := st.link(found.Links); err != nil {
@@ -88,41 +98,13 @@ func (st *staging) shareHost(ctx context.Context, found interpreter.Program) err
 	return err
 }
 
-func (st *staging) useImage(ctx context.Context) error {
-	if st.h.Engine == nil {
-		return fmt.Errorf("the image %s needs a container engine; start Docker, and use --runtime docker", st.Server.Image)
+// readable copies what only root may read, since root's sandbox has another user.
+func (st *staging) readable(ctx context.Context, path string) (string, error) {
+	uid, _ := sandbox.User()
+	if info, err := os.Stat(path); err != nil || uid == os.Getuid() || info.Mode()&0o004 != 0 || !st.h.Runtime.Info().Guard.Private() {
+		return path, err
 	}
-	image, err := docker.Inspect(ctx, st.h.Engine, st.Server.Image)
-	if err != nil {
-		return err
-	}
-	st.Prepared.Image, st.Volumes, st.run.Binaries[st.Server.Image] = image.ID, image.Volumes, strings.TrimPrefix(image.ID, "sha256:")
-	st.Profile.Uses.Folders = slices.Concat(st.Profile.Uses.Folders, image.Volumes)
-	for _, entry := range image.Env {
-		if name, value, _ := strings.Cut(entry, "="); name == "PATH" {
-			st.launch.Path = filepath.SplitList(value)
-		} else if _, set := st.launch.Env[name]; !set {
-			st.launch.Env[name] = value
-		}
-	}
-	if len(st.command) > 0 {
-		return nil
-	}
-	*st.run.Source = evidence.Source{Kind: evidence.FromImage, Name: st.Server.Image, Digest: image.ID}
-	if st.Entrypoint != "" {
-		image.Entrypoint, image.Cmd = []string{st.Entrypoint}, nil
-	}
-	if len(st.Args) == 0 {
-		st.Args = image.Cmd
-	}
-	if st.command = image.Entrypoint; len(st.command) == 0 && len(st.Args) > 0 {
-		st.command, st.Args = st.Args[:1], st.Args[1:]
-	}
-	if len(st.command) == 0 {
-		return fmt.Errorf("the image %s has no entry point and no command; give one as `args` in verify.yaml", st.Server.Image)
-	}
-	if st.launch.Folder = cmp.Or(image.WorkingDir, "/"); st.launch.Folder != "/" {
-		st.launch.Own = []string{st.launch.Folder}
-	}
-	return nil
+	copied := st.stage(fmt.Sprint("installation-", len(st.Shares)))
+	_, err := standalone.CopyFolder(ctx, path, copied, nil)
+	return copied, err
 }
