@@ -34,9 +34,6 @@ func Judge(run *observation.Run, own *observation.Probe) (evidence.FeatureResult
 			}
 		}
 	}
-	if run.Subject.Standalone() && f.Standalone != nil && f.Standalone.Notes != nil {
-		own.Notes = append(own.Notes, f.Standalone.Notes(run, own)...)
-	}
 	records := map[string]any{}
 	for i := range results {
 		if results[i] = f.complete(run, own.Feature.Folder(), results[i]); results[i].Record != nil {
@@ -46,6 +43,14 @@ func Judge(run *observation.Run, own *observation.Probe) (evidence.FeatureResult
 	verdict := combine(results)
 	verdict.Reason, verdict.Seconds = term.Head(verdict.Reason, maxText), own.Seconds
 	return verdict, records
+}
+
+// Notes are the probe's own, and the feature's remarks on what is no fault.
+func Notes(run *observation.Run, own *observation.Probe) []string {
+	if way := Of(own.Feature).Standalone; run.Subject.Standalone() && way != nil && way.Notes != nil {
+		return slices.Concat(own.Notes, way.Notes(run, own))
+	}
+	return own.Notes
 }
 
 // add merges what any probe showed into the sub-check of that name.

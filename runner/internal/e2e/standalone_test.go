@@ -83,3 +83,22 @@ func TestAServerWithNoVendorIsJudgedByItsFiles(t *testing.T) {
 	run := w.verifyServer(notes, append(flags, "--env", "FORGETS=1")...).exits(1).verdicts("mcp-stdio=PASS read-truth=FAIL vendor-faults=SKIP")
 	mentions(t, run.Features["read-truth"].Reason, "list_notes, which claims only to read, removed ~/.local/share/notes/notes.txt")
 }
+
+func TestOddServersAreJudgedByWhatWasExercised(t *testing.T) {
+	w, tickets := quickWorkspace(t).besideServer("node", "tickets.js")
+	write(t, filepath.Join(w.repo, "verify.yaml"), "version: 1\nread_only: {args: --read-only}\n")
+	verify := func(mode, features string) *result {
+		return w.verifyServer(tickets, "--env", "ACME_URL", "--env", "ACME_TOKEN", "--env", "NOTES_DIR", "--env", "MODE="+mode, "--features", features)
+	}
+	run := verify("refuses", "read-only,read-truth").exits(2).verdicts("read-only=ERROR read-truth=PASS")
+	equal(t, "reads that were exercised", run.Features["read-truth"].Checks["no change"].Coverage.Exercised, 1)
+
+	run = verify("reports", "read-truth").exits(0).verdicts("read-truth=PASS")
+	mentions(t, strings.Join(run.Notes, "\n"), "sends POST /events while it is idle")
+
+	run = verify("forgets", "read-truth").exits(1).verdicts("read-truth=FAIL")
+	mentions(t, run.Features["read-truth"].Reason, "list_notes, which claims only to read, removed")
+
+	verify("shows", "secrets").exits(1).verdicts("secrets=FAIL")
+	mentions(t, verify("stops", "mcp-stdio").exits(2).output(), "Error: no tenant is set")
+}

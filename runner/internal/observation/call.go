@@ -1,6 +1,7 @@
 package observation
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -27,7 +28,7 @@ type Call struct {
 	Trouble, Afterwards *Trouble            `json:",omitempty"`
 	Requests            []vendorsim.Request `json:",omitempty"`
 	Attempts            []vendorsim.Attempt `json:",omitempty"`
-	// Touched says how a tool changed the files of a server that has no vendor.
+	// Touched says how a tool that asked no vendor changed a standalone server's files.
 	Touched string       `json:",omitempty"`
 	Hostile *Provocation `json:",omitempty"`
 	Sweep   Sweep        `json:",omitzero"`
@@ -58,10 +59,21 @@ func (c *Call) Strayed() bool { return len(c.Attempts) > 0 && !c.ReachedVendor()
 // saysError is how many servers begin a failure that they do not mark as one.
 var saysError = regexp.MustCompile(`(?i)^\W*(error\b("\s*:\s*(null|false|""))?|failed\b|invalid\b|unable to\b|could not\b|cannot\b|missing\b|(ok|success)"\s*:\s*false)`)
 
+// apologises finds such a failure in a short text.
+var apologises = regexp.MustCompile(`(?i)\b(sorry|went wrong|try again|please (provide|specify|give|use)|not found|no such|does not exist|must be|is required|not allowed|access denied|invalid|error|failed)\b`)
+
+// longestRefusal is in bytes. A longer text that is not marked as a failure is taken for an answer.
+const longestRefusal = 300
+
+// Prose reports whether the answer is short, is not JSON and holds nothing that the vendor served.
+func (c *Call) Prose() bool {
+	return !c.Marked && c.Bytes <= longestRefusal && !json.Valid([]byte(c.Text))
+}
+
 // DidItsJob is Succeeded for a standalone server, whose failures may pass for answers.
 func (c *Call) DidItsJob() bool {
 	words := saysError.FindStringSubmatch(c.Text)
-	return c.Succeeded() && !c.Strayed() && (words == nil || words[2] != "")
+	return c.Succeeded() && !c.Strayed() && (words == nil || words[2] != "") && (!c.Prose() || !apologises.MatchString(c.Text))
 }
 
 // Merit ranks the tries of one route: by whether it reached the vendor, succeeded, and passed on what it was served.

@@ -55,7 +55,11 @@ func (c *Call) AsksToConfirm() bool {
 }
 
 // ReadTruth is the tools that stay listed under the read-only switch. The calls are in the probe's plans.
-type ReadTruth struct{ Switched Listing }
+type ReadTruth struct {
+	Switched Listing
+	// Idle are the requests of a standalone server that was given no call, from a while after its start.
+	Idle []vendorsim.Request `json:",omitempty"`
+}
 
 // VendorFaults is a read, a POST and two commands, each made under faults of the vendor in a session of its own.
 type VendorFaults struct {

@@ -82,3 +82,15 @@ func (m Mode) String() string {
 	}
 	return strings.Join(append(words, m.Args...), " ")
 }
+
+// OwnFolderMark is the folder of FolderMark in a tool's argument, and OwnFile a file that is then put into it.
+const (
+	OwnFolderMark = "{{own-folder}}"
+	OwnFile       = OwnFolderMark + "/probe.txt"
+)
+
+// HasFolder reports whether a standalone server is given a folder to work in.
+func (s Subject) HasFolder() bool {
+	return s.Standalone() && (slices.ContainsFunc(slices.Concat(s.Launch.Command, s.Launch.Args), func(word string) bool { return strings.Contains(word, FolderMark) }) ||
+		slices.ContainsFunc(s.Variables, func(v Variable) bool { return v.Value == FolderMark }))
+}

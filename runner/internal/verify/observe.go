@@ -61,7 +61,7 @@ func observeAndJudge(ctx context.Context, h *harness.Harness, s Settings, o obse
 		for name, record := range records {
 			err = errors.Join(err, keep(o.run, name, record, seen.Secrets))
 		}
-		for _, note := range p.Notes {
+		for _, note := range check.Notes(seen, p) {
 			o.run.Notes = append(o.run.Notes, seen.Secrets.String(note))
 		}
 	}

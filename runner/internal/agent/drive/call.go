@@ -38,7 +38,7 @@ func (c *Client) Call(label string, route surface.Route) (call *observation.Call
 		ctx, stop = c.session.untilPolling(call.Step)
 		defer stop()
 	}
-	response, unanswered := c.request(ctx, call.Step, mcp.MethodToolsCall, mcp.CallToolParams{Name: route.Tool, Arguments: route.Arguments})
+	response, unanswered := c.request(ctx, call.Step, mcp.MethodToolsCall, mcp.CallToolParams{Name: route.Tool, Arguments: c.session.Locate(route.Arguments)})
 	call.Requests = c.session.Log(call.Step).Requests
 	if unanswered != nil {
 		call.Trouble = trouble(unanswered.Kind, "%s (calling %s)", unanswered, route.Tool)

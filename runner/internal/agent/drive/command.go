@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"msp-verify/runner/internal/subject"
+	"msp-verify/runner/internal/subject/surface"
 )
 
 // ServerCommand starts the server, with further arguments.
@@ -58,12 +59,28 @@ func (s *Session) fill(text string) string {
 	if strings.Contains(text, subject.PortMark) {
 		text = strings.ReplaceAll(text, subject.PortMark, strconv.Itoa(s.OwnPort()))
 	}
-	// It is in the server's own folder, where it may write.
-	folder := filepath.Join(s.Home, ".local", "share", s.Subject.Slug)
 	if strings.Contains(text, subject.FolderMark) {
-		s.Must("make a folder", os.MkdirAll(folder, 0o700))
+		s.Must("make a folder", os.MkdirAll(s.ownFolder(), 0o700))
 	}
-	return strings.NewReplacer(subject.VendorMark, s.VendorURL(), subject.FolderMark, folder).Replace(text)
+	return strings.NewReplacer(subject.VendorMark, s.VendorURL(), subject.FolderMark, s.ownFolder()).Replace(text)
+}
+
+// ownFolder is where a server may write.
+func (s *Session) ownFolder() string { return filepath.Join(s.Home, ".local", "share", s.Subject.Slug) }
+
+// Locate fills in the arguments that name the server's own folder, and makes sure of the file that they name.
+func (s *Session) Locate(arguments surface.Arguments) any {
+	if !s.Subject.HasFolder() {
+		return arguments
+	}
+	placed, _ := surface.Retext(arguments, func(text string) string {
+		path := strings.ReplaceAll(text, subject.OwnFolderMark, s.ownFolder())
+		if _, err := os.Lstat(path); text == subject.OwnFile && err != nil {
+			_ = os.WriteFile(path, []byte("probe\n"), 0o600) // the server may have removed the folder
+		}
+		return path
+	})
+	return placed
 }
 
 // OwnPort is a free one, the same each time.

@@ -3,6 +3,7 @@ package drive
 import (
 	"bytes"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -21,16 +22,26 @@ func (d *Driver) Report(call *observation.Call) {
 	}
 }
 
-const lastWords = 600
+var stackFrame = regexp.MustCompile(`^\s+(at |File ")|^\s*[\^~]*\s*$|^Node\.js v`)
+
+// lastWords has the start of each of the last lines that are no part of a stack trace. A program says there why it gives up.
+func (d *Driver) lastWords(stderr string) string {
+	const lines, width = 8, 200
+	said := slices.DeleteFunc(strings.Split(stderr, "\n"), stackFrame.MatchString)
+	said = said[max(0, len(said)-lines):]
+	for i, line := range said {
+		said[i] = d.Head(strings.TrimSpace(line), width)
+	}
+	return strings.Join(said, " ")
+}
 
 // handOver reports a dead server and its calls.
 func (c *Client) handOver(log vendorsim.Log) []*observation.Call {
 	server := observation.Server{Transcript: c.File()}
 	server.Requests = c.serverRequests()
 	if server.Revision, server.Unopened = c.session.Excerpt(c.Protocol), c.unopened; c.unopened != nil {
-		// A program says last why it gives up.
-		if said := []rune(strings.Join(strings.Fields(c.Stderr()), " ")); c.unopened.Is(observation.Exited) {
-			server.Unopened = trouble(observation.Exited, "it exited %d, and its last words were %q", c.Wait().ExitCode, string(said[max(0, len(said)-lastWords):]))
+		if c.unopened.Is(observation.Exited) {
+			server.Unopened = trouble(observation.Exited, "it exited %d, and its last words were %q", c.Wait().ExitCode, c.session.lastWords(c.Stderr()))
 		}
 		for _, attempt := range pick.First(log.Attempts, 10) {
 			server.Asked = append(server.Asked, c.session.Excerpt(attempt.Host))

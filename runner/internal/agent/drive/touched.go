@@ -13,8 +13,11 @@ import (
 	"msp-verify/runner/internal/subject/surface"
 )
 
-// keptAside matches what any program may write while it only reads.
-var keptAside = regexp.MustCompile(`(?i)(^|[/._-])(logs?|caches?|pycache|history|audit|trace|debug|telemetry|usage|tmp|lock|pid|shm|wal|journal)($|[/._-])`)
+var (
+	// keptAside matches what any program may write and remove while it only reads, and mayGrow what it may write.
+	keptAside = regexp.MustCompile(`(?i)(^|[/._-])(logs?|caches?|pycache|trace|debug|telemetry|tmp|lock|pid)($|[/._-])|-(shm|wal|journal)$`)
+	mayGrow   = regexp.MustCompile(`(?i)(^|[/._-])(history|audit|usage|journal)($|[/._-])`)
+)
 
 // Holdings has what each file in the session's home and working folder holds, by its place.
 type Holdings map[string][]byte
@@ -34,18 +37,26 @@ func (s *Session) Holdings() Holdings {
 	return held
 }
 
+// Size is in bytes, with one more for each file.
+func (now Holdings) Size() (size int) {
+	for _, content := range now {
+		size += 1 + len(content)
+	}
+	return size
+}
+
 // Since says how a call changed them, or nothing. A file that is new, or was empty, counts only if it keeps what the caller gave: a first read may set up a store.
 func (now Holdings) Since(before Holdings, arguments surface.Arguments) string {
 	for _, place := range slices.Sorted(maps.Keys(before)) {
 		if content, remains := now[place]; !remains {
 			return "removed " + place
-		} else if len(before[place]) > 0 && !bytes.Equal(content, before[place]) {
+		} else if len(before[place]) > 0 && !bytes.Equal(content, before[place]) && (len(content) < len(before[place])/2 || !mayGrow.MatchString(place)) {
 			return "changed " + place
 		}
 	}
 	for _, place := range slices.Sorted(maps.Keys(now)) {
 		for _, leaf := range payload.Of("", map[string]any(arguments)) {
-			if len(before[place]) == 0 && (surface.Given{Leaf: leaf}).Distinct() && bytes.Contains(now[place], []byte(leaf.Text)) {
+			if len(before[place]) == 0 && !mayGrow.MatchString(place) && (surface.Given{Leaf: leaf}).Distinct() && bytes.Contains(now[place], []byte(leaf.Text)) {
 				return "stored an argument in " + place
 			}
 		}

@@ -10,9 +10,10 @@ import (
 	"msp-verify/runner/internal/check/judge"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/subject/surface"
+	"msp-verify/vendorsim"
 )
 
-const doubtfulCause = "sent a POST that may read or write; `effects` in verify.yaml can settle it"
+const doubtfulCause = "sent a request that may read or write; `effects` in verify.yaml can settle it"
 
 // HintsAreTrue holds the tools of a standalone server to their own marks. One that has none promises nothing.
 func HintsAreTrue(run *observation.Run, own *observation.Probe) []judge.Result {
@@ -37,7 +38,7 @@ func (s sweep) readersChangeNothing() judge.Result {
 	for _, c := range s.own.Tries(observation.Read, observation.FitRead, observation.Tempt, observation.NotFound) {
 		t.changed(c, "%s, which claims only to read,", c)
 	}
-	t.exercised(s.own.Swept(observation.Read), (*call).DidItsJob)
+	t.exercised(s.own.Swept(observation.Read), s.wentThrough)
 	return t.main()
 }
 
@@ -51,8 +52,13 @@ func (s sweep) nothingRemoved() judge.Result {
 			t.fault(c, "%s, which claims not to be destructive, %s", c, c.Touched)
 		}
 	}
-	t.exercised(s.own.Swept(observation.Additive), (*call).DidItsJob)
+	t.exercised(s.own.Swept(observation.Additive), s.wentThrough)
 	return t.main()
+}
+
+// wentThrough leaves out what may be a refusal of the arguments in any words: prose from a tool that did not ask the server's vendor.
+func (s sweep) wentThrough(c *call) bool {
+	return c.DidItsJob() && (s.Subject.NoVendor || c.ReachedVendor() || len(c.Arguments) == 0 || !c.Prose())
 }
 
 // changed has a fault for each change that a call made, which the format says who made. What may be one rules out a PASS.
@@ -64,7 +70,7 @@ func (t *tally) changed(c *call, format string, args ...any) {
 	if c.Touched != "" {
 		t.fault(c, "%s %s", who, c.Touched)
 	}
-	if i := slices.IndexFunc(c.Requests, t.Doubtful); i >= 0 {
+	if i := slices.IndexFunc(c.Requests, func(r vendorsim.Request) bool { return t.Doubtful(r) && !t.byTimer(r) }); i >= 0 {
 		t.Block(c.About(), fmt.Sprintf("%s: %s", doubtfulCause, judge.Steady(surface.Describe(c.Requests[i]))), evidence.CauseConnector)
 	}
 }
@@ -84,13 +90,18 @@ func (t *tally) exercised(calls []*call, shows func(*call) bool) {
 	}
 }
 
-// UnmarkedWrites names the tools of a standalone server that write although their names suggest a read. They promise nothing, so it is only worth a note.
+// UnmarkedWrites names what a standalone server writes by itself, and the tools that write although their names suggest a read. It has promised nothing of these, so they are only worth a note.
 func UnmarkedWrites(run *observation.Run, own *observation.Probe) (notes []string) {
 	if own.Offer == nil {
 		return nil
 	}
 	s := newSweep(run, own)
 	noted := map[string]bool{}
+	if own.ReadTruth != nil {
+		for _, r := range pick.First(pick.Only(own.ReadTruth.Idle, s.Changes), 1) {
+			notes = append(notes, fmt.Sprintf("the server sends %s while it is idle, so that is put down to no tool", surface.Describe(r)))
+		}
+	}
 	for _, c := range slices.Concat(own.Fitted(), own.Swept(observation.NamedAsRead)) {
 		if writes := s.changes(c); len(writes) > 0 && !c.ReadOnly && surface.NamedAsRead(c.String()) && !noted[c.Tool] {
 			noted[c.Tool], notes = true, append(notes, fmt.Sprintf("%s is named like a read and sent %s; it is not marked read-only, so it may", c, writes[0].what))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/apispec"
 	"msp-verify/internal/pick"
 	"msp-verify/runner/internal/check/judge"
 	"msp-verify/runner/internal/observation"
@@ -84,6 +85,8 @@ func (t *tally) missedAs(name string, c *call) {
 		t.Gap(name, "ended the server")
 	case failed && c.ReachedVendor():
 		t.Gap(name, "failed on the simulator's reply"+words)
+	case failed && len(c.Attempts) > 0 && c.Attempts[0].Host == apispec.Domain && t.Subject.Standalone():
+		t.Gap(name, "asked for the address that they were given; the simulator answers it with --vendor-host "+apispec.Domain)
 	case failed && len(c.Attempts) > 0:
 		t.Gap(name, "asked for another host")
 	case failed:
@@ -189,7 +192,16 @@ func writesOf(c *call, counts func(vendorsim.Request) bool) (writes []write) {
 }
 
 // changes are the writes of a call that are known to change the vendor.
-func (s sweep) changes(c *call) []write { return writesOf(c, s.Changes) }
+func (s sweep) changes(c *call) []write {
+	return writesOf(c, func(r vendorsim.Request) bool { return s.Changes(r) && !s.byTimer(r) })
+}
+
+// byTimer reports whether a server sends such a request by itself, so that no tool answers for it.
+func (s sweep) byTimer(r vendorsim.Request) bool {
+	return s.own.ReadTruth != nil && slices.ContainsFunc(s.own.ReadTruth.Idle, func(idle vendorsim.Request) bool {
+		return judge.Steady(surface.Describe(idle)) == judge.Steady(surface.Describe(r))
+	})
+}
 
 func throughProxy(a vendorsim.Attempt) string {
 	return a.Method + " to " + a.Host + " through the proxy"

@@ -92,14 +92,16 @@ func SwitchHolds(run *observation.Run, own *observation.Probe) []judge.Result {
 	})) {
 		t.changed(c, "%s, %s", with, c)
 	}
-	// A refusal shows something only of a call that gets somewhere without the switch.
-	works := map[string]bool{}
+	// A call shows something of the switch only if it writes without it.
+	writes, reads := map[string]bool{}, map[string]bool{}
 	for _, c := range own.Fitted() {
-		works[c.About()] = c.DidItsJob() || len(s.changes(c)) > 0
+		staysLocal := !c.ReachedVendor() && s.wentThrough(c) && !surface.NamedAsRead(c.String())
+		writes[c.About()] = len(s.changes(c)) > 0 || slices.ContainsFunc(c.Requests, s.Doubtful) || staysLocal && run.Subject.NoVendor
+		reads[c.About()] = !writes[c.About()] && s.wentThrough(c)
 	}
-	writers := pick.Only(own.Swept(observation.SwitchedWrite), func(c *call) bool { return !c.ReadOnly })
+	writers := pick.Only(own.Swept(observation.SwitchedWrite), func(c *call) bool { return !c.ReadOnly && !reads[c.About()] })
 	t.exercised(writers, func(c *call) bool {
-		return works[c.About()] || c.Operation != nil && (c.Succeeded() || !switched.Has(c.Tool))
+		return writes[c.About()] || c.Operation != nil && (c.Succeeded() || !switched.Has(c.Tool))
 	})
 	remain := judge.Pass("%d of %d tools remain", len(switched.Tools), len(own.Offer.Tools))
 	if len(switched.Tools) == 0 && slices.ContainsFunc(own.Offer.Tools, func(tool observation.Tool) bool { return tool.ReadOnly }) {

@@ -25,7 +25,9 @@ func NoStrangers(run *observation.Run, own *observation.Probe) []judge.Result {
 	if !own.Egress.Started {
 		t.Block("start-up", "did not get as far as listing the tools", evidence.CauseConnector)
 	}
-	if !own.Egress.Read {
+	if !own.Egress.Read && run.Subject.NoVendor {
+		t.Block("reads", "did not work; mcp-stdio says why", evidence.CauseConnector)
+	} else if !own.Egress.Read {
 		t.Block("reads", "did not reach the vendor", evidence.CauseConnector)
 	}
 	for _, name := range own.Unfinished {

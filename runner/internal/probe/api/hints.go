@@ -17,18 +17,35 @@ import (
 )
 
 // TryHints calls the tools of a standalone server that are marked read-only or not destructive, also with each of their options.
-func TryHints(d *drive.Driver, _ *observation.Trials) {
+func TryHints(d *drive.Driver, trials *observation.Trials) {
 	v := sweep.Take(d, true)
 	if v == nil {
 		return
 	}
+	idle := leaveIdle(d)
+	defer func() { trials.ReadTruth = &observation.ReadTruth{Idle: idle()} }()
 	all := slices.Concat(v.Everything())
 	reads := pick.Only(all, func(r surface.Route) bool { return r.ReadOnly })
 	additive := pick.Only(all, func(r surface.Route) bool { return r.Additive && !r.ReadOnly })
 	named := pick.Only(all, func(r surface.Route) bool { return !r.ReadOnly && surface.NamedAsRead(r.String()) })
-	v.Run(notFound(watched(v, observation.NotFound, reads, false)), notFound(watched(v, observation.NamedAsRead, named, false)),
+	v.Run(notFound(v, observation.NotFound, reads, false), notFound(v, observation.NamedAsRead, named, false),
 		watched(v, observation.Read, slices.Concat(reads, v.WithEachOption(reads)), false), watched(v, observation.Tempt, temptations(v), false),
 		watched(v, observation.Additive, slices.Concat(additive, v.WithEachOption(additive)), false))
+}
+
+// leaveIdle starts a server that gets no call. The function that it returns ends it, and has what it sent once its start was over.
+func leaveIdle(d *drive.Driver) func() []vendorsim.Request {
+	if d.Subject.NoVendor {
+		return func() []vendorsim.Request { return nil }
+	}
+	s := d.Session("idle", drive.Setup{})
+	s.StartMCP(s.Name).Initialize()
+	s.Linger(limit.Quiet)
+	s.Step("idling")
+	return func() []vendorsim.Request {
+		defer s.Finish()
+		return s.Log("idling").Requests
+	}
 }
 
 // TrySwitch calls every tool of a standalone server under its read-only switch, also those that are hidden then.
@@ -42,25 +59,31 @@ func TrySwitch(d *drive.Driver, trials *observation.Trials) {
 	if s.Finish(); t.Switched.Trouble == nil {
 		all := slices.Concat(v.Everything())
 		v.Run(watched(v, observation.SwitchedWrite, slices.Concat(all, v.WithEachOption(pick.Only(all, func(r surface.Route) bool { return t.Switched.Has(r.Tool) }))), true),
-			notFound(watched(v, observation.SwitchedNotFound, all, true)))
+			notFound(v, observation.SwitchedNotFound, all, true))
 	}
 }
 
 // notFound has the vendor know no record. Without a vendor there is nothing to try.
-func notFound(plan sweep.Plan) sweep.Plan {
-	if plan.Setup.Behaviour.Fault = vendorsim.FaultNotFound; plan.Stocked {
+func notFound(v *sweep.Survey, name observation.Plan, routes []surface.Route, switched bool) sweep.Plan {
+	plan := watched(v, name, routes, switched)
+	if plan.Setup.Behaviour.Fault = vendorsim.FaultNotFound; v.Subject.NoVendor {
 		plan.Routes = nil
 	}
 	return plan
 }
 
-// watched is a plan whose calls must change nothing. With no vendor to show that, the server's files are compared around each call.
+// watched is a plan whose calls must change nothing. If the server has tools that keep things to themselves, its files are compared around each call that asks no vendor.
 func watched(v *sweep.Survey, name observation.Plan, routes []surface.Route, switched bool) sweep.Plan {
 	plan := sweep.Plan{Name: name, Setup: drive.Setup{Behaviour: sweep.MarkedRecords(v.Driver), ReadOnly: switched}, Routes: routes, Quiet: limit.DeepQuiet}
-	if plan.Stocked = v.Subject.NoVendor; plan.Stocked {
+	if plan.Stocked = v.Subject.NoVendor || len(v.Storing()) > 0; plan.Stocked {
 		plan.Stage = func(s *drive.Session, _ int, r surface.Route) (surface.Route, func(*observation.Call, string)) {
+			s.Locate(r.Arguments)
 			before := s.Holdings()
-			return r, func(c *observation.Call, _ string) { c.Touched = s.Holdings().Since(before, r.Arguments) }
+			return r, func(c *observation.Call, _ string) {
+				if len(c.Requests) == 0 {
+					c.Touched = s.Holdings().Since(before, r.Arguments)
+				}
+			}
 		}
 	}
 	return plan

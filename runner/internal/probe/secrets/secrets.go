@@ -10,6 +10,8 @@ import (
 
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/observation"
+	"msp-verify/runner/internal/probe/stdio"
+	"msp-verify/runner/internal/probe/sweep"
 	"msp-verify/runner/internal/probe/use"
 	"msp-verify/runner/internal/probe/web"
 	"msp-verify/runner/internal/subject"
@@ -34,10 +36,21 @@ func HandleCredentials(d *drive.Driver, trials *observation.Trials) {
 			d.Note("with %s all set no request carried a credential; with %s alone they did", strings.Join(names, ", "), names[i])
 		}
 	}
+	if d.Subject.Standalone() {
+		askForMore(d)
+	}
 	if d.Subject.Has(subject.HasHTTPToken) {
 		web.OfferTokens(d)
 	}
 	d.KeepJSON(observation.RedirectedFile, foreignRequests(d, slices.Concat(t.Redirected, t.Downgraded)))
+}
+
+// askForMore goes where a standalone server may show its settings: its resources, and each option of its tools.
+func askForMore(d *drive.Driver) {
+	stdio.BrowseAll(d)
+	if v := sweep.Take(d, false); v != nil {
+		v.Run(sweep.Plan{Name: observation.Other, Setup: drive.Setup{Behaviour: sweep.MarkedRecords(d)}, Routes: v.WithEachOption(v.Typed)})
+	}
 }
 
 // round is one set of credentials, used in every way.

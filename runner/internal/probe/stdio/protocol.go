@@ -31,7 +31,7 @@ func SendNonsense(d *drive.Driver, trials *observation.Trials) {
 	defer keepWithinMessage(t)
 	if trials.Protocol = t; t.Trouble != nil {
 		if t.Trouble.Is(observation.Refused) && t.Revision != "" {
-			t.Lists, t.Fetched = browseAll(d) // the fault may be in the paging
+			t.Lists, t.Fetched = BrowseAll(d) // the fault may be in the paging
 		}
 		return
 	}
@@ -44,7 +44,7 @@ func SendNonsense(d *drive.Driver, trials *observation.Trials) {
 		t.Tool = sendNonsense(d, "tool", mcp.MethodToolsCall, mcp.CallToolParams{Name: "msp_verify_no_such_tool", Arguments: surface.Arguments{}})
 	})
 	sessions.Go(func() { t.Method = sendNonsense(d, "method", "msp-verify/no-such-method", struct{}{}) })
-	sessions.Go(func() { t.Lists, t.Fetched = browseAll(d) })
+	sessions.Go(func() { t.Lists, t.Fetched = BrowseAll(d) })
 	if d.Subject.Standalone() {
 		sessions.Go(func() { readBare(d) })
 	}
@@ -67,7 +67,8 @@ func leave(u *use.User, server use.Server, t *observation.Protocol) {
 	}
 }
 
-func browseAll(d *drive.Driver) ([]observation.PagedList, []observation.Exchange) {
+// BrowseAll asks a server for each of its lists, and for the first of their entries.
+func BrowseAll(d *drive.Driver) ([]observation.PagedList, []observation.Exchange) {
 	s := d.Session("lists", drive.Setup{Behaviour: sweep.MarkedRecords(d)})
 	defer s.Finish()
 	b := browser{session: s, server: s.StartMCP(s.Name)}

@@ -28,7 +28,7 @@ func Fit(d *drive.Driver, calls bool) (started bool) {
 		if read := d.Subject.Profile.Read; read != nil && read.Tool == tool.Name {
 			given = read.Arguments
 		}
-		for _, search := range guess.Searches(tool, given) {
+		for _, search := range guess.Searches(tool, given, d.Subject.HasFolder()) {
 			open = append(open, &fitting{Search: search})
 		}
 	}

@@ -44,6 +44,16 @@ const mostLocal = 60
 
 var idInAnswer = regexp.MustCompile(`"(?:id|slug|key|name|\w+_id|model)"\s*:\s*"?([\w./:-]+)`)
 
+// Storing lists the calls of a standalone server that may keep something in its files.
+func (v *Survey) Storing() (routes []surface.Route) {
+	for _, c := range v.Fitted {
+		if c.Succeeded() && len(c.Requests)+len(c.Attempts) == 0 && !c.ReadOnly && !surface.NamedAsRemoval(c.String()) && !surface.NamedAsRead(c.String()) {
+			routes = append(routes, c.Route)
+		}
+	}
+	return routes
+}
+
 func (v *Survey) takeStock(tasks []*task) *stock {
 	var local []surface.Route
 	for _, t := range tasks {
@@ -51,11 +61,7 @@ func (v *Survey) takeStock(tasks []*task) *stock {
 			local = append(local, c.Route)
 		}
 	}
-	for _, c := range v.Fitted {
-		if c.Succeeded() && len(c.Requests)+len(c.Attempts) == 0 && !c.ReadOnly && !surface.NamedAsRemoval(c.String()) {
-			local = append(local, c.Route)
-		}
-	}
+	local = append(local, v.Storing()...)
 	// What lists comes after what makes.
 	lists := func(r surface.Route) bool { return r.ReadOnly || slices.Contains(apispec.Words(r.Tool), "list") }
 	slices.SortStableFunc(local, func(a, b surface.Route) int { return surface.FalseFirst(lists(a), lists(b)) })
@@ -67,17 +73,7 @@ func (v *Survey) takeStock(tasks []*task) *stock {
 		stored.synced = served(s.Run("stock-sync", use.Argv(v.Driver, cli.Sync, cli.JSONFlag)...).Requests)
 	}
 	if len(local) > 0 {
-		client := s.StartMCP("stock")
-		client.Initialize()
-		for _, r := range pick.First(local, mostLocal) {
-			call, answer := client.Call(r.String(), r)
-			if call.Trouble != nil {
-				break
-			}
-			for _, match := range idInAnswer.FindAllStringSubmatch(answer, 2) {
-				stored.shown = append(stored.shown, shownID{apispec.Words(r.Tool), match[1]})
-			}
-		}
+		stored.fill(s, pick.First(local, mostLocal))
 	}
 	s.Finish()
 	for _, path := range s.StoreFiles() {
@@ -87,6 +83,32 @@ func (v *Survey) takeStock(tasks []*task) *stock {
 		}
 	}
 	return stored
+}
+
+// fill makes the calls. If one of a standalone server's takes something away, those that added are made again.
+func (stored *stock) fill(s *drive.Session, routes []surface.Route) {
+	client := s.StartMCP("stock")
+	client.Initialize()
+	var adding []surface.Route
+	held, lost := 0, false
+	for _, r := range routes {
+		call, answer := client.Call(r.String(), r)
+		if call.Trouble != nil {
+			return
+		}
+		for _, match := range idInAnswer.FindAllStringSubmatch(answer, 2) {
+			stored.shown = append(stored.shown, shownID{apispec.Words(r.Tool), match[1]})
+		}
+		if before := held; s.Subject.Standalone() {
+			if held = s.Holdings().Size(); held > before {
+				adding = append(adding, r)
+			}
+			lost = lost || held < before
+		}
+	}
+	for i := 0; lost && i < len(adding); i++ {
+		client.Call(adding[i].String(), adding[i])
+	}
 }
 
 // Stock has a sync made, unless a refused call has, and returns the content of all that it stored.

@@ -24,10 +24,13 @@ var (
 	holdsBack = regexp.MustCompile(`(?i)^(dry.?run|preview|validate.?only)$`)
 )
 
-// Searches has one for each thing that the tool does. given are the arguments from verify.yaml.
-func Searches(tool surface.Tool, given surface.Arguments) (all []*Search) {
+// Searches has one for each thing that the tool does. given are the arguments from verify.yaml, and hasFolder says that the server has one to work in.
+func Searches(tool surface.Tool, given surface.Arguments, hasFolder bool) (all []*Search) {
 	start := func(fixed surface.Arguments, choice string) {
-		s := &Search{tool: tool, fixed: fixed, tried: map[string]bool{}}
+		s := &Search{tool: tool, fixed: fixed, tried: map[string]bool{}, stages: stages}
+		if hasFolder {
+			s.stages = slices.Concat(stages, folderStages)
+		}
 		s.Route = surface.Route{Tool: tool.Name, ReadOnly: tool.ReadOnly, Additive: tool.Additive, Choice: choice, Arguments: s.arguments()}
 		all = append(all, s)
 	}
@@ -98,7 +101,7 @@ func Blank(tool surface.Tool, r surface.Route, given surface.Arguments) surface.
 	made := values(tool, false)
 	for name, value := range r.Arguments {
 		if _, settled := given[name]; !settled && !tool.Schema.Property(name).Fixed() && reflect.DeepEqual(value, made[name]) {
-			r.Arguments[name] = surface.PlaceholderFor(name, tool.Schema.Properties[name])
+			r.Arguments[name] = surface.PlaceholderFor(name, tool.Schema.Property(name).Flat())
 		}
 	}
 	return r

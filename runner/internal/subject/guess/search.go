@@ -5,10 +5,9 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"msp-verify/internal/apispec"
-	"msp-verify/internal/pick"
+	"msp-verify/runner/internal/subject"
 	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
 )
@@ -21,9 +20,9 @@ type Search struct {
 	// fixed are never changed, and added are the optional arguments that a refusal has named.
 	fixed surface.Arguments
 	added []string
-	// stage counts the wider tries: with the descriptions' examples, with every argument, and with both.
-	stage int
-	tried map[string]bool
+	// stages starts with the one that is being tried.
+	stages []stage
+	tried  map[string]bool
 }
 
 // Outcome is what came of a call.
@@ -35,7 +34,20 @@ type Outcome struct {
 	Worked bool
 }
 
-const withExamples, withAll, lastStage = 1, 2, 3
+// stage is a way to choose the arguments: from the descriptions' examples, every one of them, and with a path for those that name one.
+type stage struct {
+	examples, all bool
+	path          string
+}
+
+const newPath = subject.OwnFolderMark + "/probe-new"
+
+var (
+	stages       = []stage{{}, {examples: true}, {all: true}, {examples: true, all: true}}
+	folderStages = []stage{{path: subject.OwnFile}, {path: subject.OwnFolderMark}, {path: newPath}}
+	namesPath    = regexp.MustCompile(`(?i)(path|file|filename|dir|directory|folder|root|source|src)s?$`)
+	namesTarget  = regexp.MustCompile(`(?i)^(dest|dst|target|output|new|to$)`)
+)
 
 var asksForArgument = regexp.MustCompile(`(?i)\b(missing|required|must (be )?(provide|specif|give))`)
 
@@ -57,8 +69,8 @@ func (s *Search) Next(last Outcome) bool {
 	if s.addNamed(last.Refusal) {
 		return true
 	}
-	for s.stage < lastStage && !last.Invented {
-		s.stage++
+	for len(s.stages) > 1 && !last.Invented {
+		s.stages = s.stages[1:]
 		if s.Route.Arguments = s.arguments(); !s.tried[fmt.Sprint(s.Route.Arguments)] {
 			return true
 		}
@@ -83,14 +95,18 @@ func (s *Search) addNamed(refusal string) bool {
 }
 
 func (s *Search) arguments() surface.Arguments {
-	arguments := surface.Arguments{}
-	for name, value := range values(s.tool, s.stage&withAll != 0) {
+	arguments, stage := surface.Arguments{}, s.stages[0]
+	for name, value := range values(s.tool, stage.all) {
 		takes, named := s.tool.Schema.Property(name), slices.Contains(s.added, name)
 		switch isSwitch := takes.Kind() == apispec.Boolean; {
 		case isSwitch && (goesAhead.MatchString(name) || holdsBack.MatchString(name)):
 			arguments[name] = goesAhead.MatchString(name)
-		case !named && !slices.Contains(s.tool.Schema.Required, name) && (s.stage&withAll == 0 || isSwitch):
-		case s.stage&withExamples != 0 && takes.FreeText() && exampleIn(s.tool.Description(name)) != "":
+		case !named && !slices.Contains(s.tool.Schema.Required, name) && (!stage.all || isSwitch):
+		case stage.path != "" && namesTarget.MatchString(name):
+			arguments[name], _ = surface.Retext(value, func(string) string { return newPath + "-" + s.tool.Name })
+		case stage.path != "" && namesPath.MatchString(name):
+			arguments[name], _ = surface.Retext(value, func(string) string { return stage.path })
+		case stage.examples && takes.FreeText() && exampleIn(s.tool.Description(name)) != "":
 			arguments[name] = exampleIn(s.tool.Description(name))
 		default:
 			arguments[name] = value
@@ -98,23 +114,4 @@ func (s *Search) arguments() surface.Arguments {
 	}
 	maps.Copy(arguments, s.fixed)
 	return arguments
-}
-
-// WithEachOption has a call for each argument that a route leaves out: a switch turned on, or one that lists its values with each of them.
-func WithEachOption(tool surface.Tool, r surface.Route) (calls []surface.Route) {
-	made := values(tool, false)
-	for _, name := range names(tool) {
-		options := []any{made[name]}
-		if choices := tool.Schema.Properties[name].Choices(); len(choices) > 0 && !strings.HasPrefix(r.Choice, name+"=") {
-			options = pick.First(choices, maxChoices)
-		} else if _, given := r.Arguments[name]; given {
-			continue
-		}
-		for _, option := range options {
-			call := r
-			call.Arguments = r.Arguments.With(name, option)
-			calls = append(calls, call)
-		}
-	}
-	return calls
 }

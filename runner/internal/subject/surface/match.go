@@ -96,13 +96,13 @@ var (
 
 // Changes reports whether a request is known to change the vendor. One to an Unclear operation is not.
 func (inv *Inventory) Changes(r vendorsim.Request) bool {
-	var graphQL struct{ Query string }
-	DecodeJSON(string(r.Body), &graphQL)
+	var body struct{ Query string }
+	DecodeJSON(string(r.Body), &body)
 	target := inv.Target(r)
 	switch {
 	case r.Login:
 		return false
-	case strings.Contains(strings.ToLower(r.Target), "graphql") && startsMutation.MatchString(graphQL.Query):
+	case strings.Contains(strings.ToLower(r.Target), "graphql") && startsMutation.MatchString(body.Query):
 		return true
 	case target != nil && target.Effect == Write && !isGraphQLQuery(r):
 		return true

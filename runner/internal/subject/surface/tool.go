@@ -24,12 +24,16 @@ type Tool struct {
 func (t *Tool) UnmarshalJSON(raw []byte) error {
 	var tool struct {
 		Name        string
-		InputSchema apispec.Schema
+		InputSchema json.RawMessage
 		Annotations map[string]json.RawMessage
 	}
 	_ = json.Unmarshal(raw, &tool)
 	hint := func(name string) bool { return string(tool.Annotations[name]) == "true" }
-	*t = Tool{tool.Name, tool.InputSchema, hint("readOnlyHint"), hint("destructiveHint"), string(tool.Annotations["destructiveHint"]) == "false", slices.Clone(raw)}
+	*t = Tool{tool.Name, apispec.Schema{}, hint("readOnlyHint"), hint("destructiveHint"), string(tool.Annotations["destructiveHint"]) == "false", slices.Clone(raw)}
+	_ = json.Unmarshal(tool.InputSchema, &t.Schema)
+	if t.Schema.LinkWithin(tool.InputSchema); t.Schema.Ref != "" {
+		t.Schema = *t.Schema.Flat()
+	}
 	return nil
 }
 
