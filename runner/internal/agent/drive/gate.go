@@ -93,7 +93,7 @@ func (d *Driver) owner(client net.Conn) *Session {
 // flush passes on what a session's dead processes left waiting.
 func (g *gate) flush(s *Session) (lost error) {
 	if g == nil || s.Halted() != nil {
-		return nil
+		return nil //nolint:nilerr // a halt is told of elsewhere
 	}
 	g.expect(s)
 	late := time.After(relayFlushLimit)

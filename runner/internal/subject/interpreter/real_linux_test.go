@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"msp-verify/internal/term"
+	"msp-verify/runner/internal/limit"
 )
 
 func run(t *testing.T, dir string, argv ...string) string {
@@ -37,7 +38,7 @@ func runShown(t *testing.T, p Program, args ...string) string {
 		must(t, os.MkdirAll(filepath.Dir(root+path), 0o755))
 		must(t, os.Symlink(target, root+path))
 	}
-	for _, path := range slices.Concat(system, []string{"/etc/ld.so.cache", "/dev/null", "/dev/urandom"}, p.Shares) {
+	for _, path := range slices.Concat(limit.System, []string{"/etc/ld.so.cache", "/dev/null", "/dev/urandom"}, p.Shares) {
 		info, err := os.Stat(path)
 		if err != nil {
 			continue
