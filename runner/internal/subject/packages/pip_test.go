@@ -67,7 +67,7 @@ func TestPipTakesTheIndexOfUV(t *testing.T) {
 
 func TestPipWritesNowhereElse(t *testing.T) {
 	packagestest.Setenv(t, packagestest.Pip(t, word))
-	t.Setenv("PIP_LOG", marker(t))
+	t.Setenv("PIP_ROOT", marker(t))
 	wantFailure(t, "uvx word", "will not let pip write")
 }
 
