@@ -13,7 +13,7 @@ import (
 )
 
 // maxBrackets bounds the parser's recursion, which has no limit of its own.
-const maxBrackets = 500_000
+const maxBrackets = 100_000
 
 var (
 	errorPosition = regexp.MustCompile(`line \d+, column \d+`)
