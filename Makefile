@@ -16,10 +16,14 @@ SHA256 := $(shell command -v sha256sum || echo shasum -a 256)
 
 # On Linux, tests assemble the sandbox image from this machine's programs and need no registry.
 ifeq ($(shell uname -s),Linux)
-test race bench test-install: export MSP_VERIFY_BASE_IMAGE = host
+test selftest race bench steady test-install: export MSP_VERIFY_BASE_IMAGE = host
 endif
 
-.PHONY: build demo test race test-install lint vet fuzz docs bench install dist clean
+# These compile as the build does, so that a fresh clone compiles each package once.
+test lint vet: export CGO_ENABLED = 0
+test lint vet: export GOFLAGS = -trimpath -buildvcs=false
+
+.PHONY: build demo test selftest race test-install lint vet fuzz docs bench steady install dist clean
 
 build:
 	$(BUILD) -o bin/msp-verify ./cmd/msp-verify
@@ -27,16 +31,20 @@ build:
 demo: build
 	bin/msp-verify demo
 
-# Packages run one at a time, since several fill the machine on their own.
+# Many tests wait for other processes, so more packages run at once than there are cores. `make vet` does the vetting.
 test: build
-	go test -p 1 -timeout 40m ./...
-	bin/msp-verify selftest
+	go test -vet=off -p 3 -timeout 40m ./...
 	bin/msp-verify check selftest
 	@bin/msp-verify doctor --runtime docker --repo / >/dev/null 2>&1 || \
 		printf '\n*** NO CONTAINER ENGINE: every test of the Docker runtime was SKIPPED. `msp-verify doctor --runtime docker` says why. ***\n'
 
+# What a connector does to its host is watched in another way natively, so those cases run under both runtimes.
+selftest: build
+	bin/msp-verify selftest
+	bin/msp-verify selftest --runtime native --features hostile-arguments,conduct,tool-integrity
+
 race:
-	GORACE=atexit_sleep_ms=0 go test -race -short -p 1 -timeout 40m ./...
+	GORACE=atexit_sleep_ms=0 go test -race -short -vet=off -p 3 -timeout 40m ./...
 
 test-install:
 	.ci/test-install
@@ -68,9 +76,13 @@ docs:
 
 # CHECKOUT names a checkout of generated connectors, and SPECS a folder of OpenAPI files; see docs/performance.md.
 bench:
-	MSP_VERIFY_BENCH_CHECKOUT="$(abspath $(CHECKOUT))" go test -run '^$$' -bench . -benchtime 1x -timeout 2h ./runner/internal/bench
+	MSP_VERIFY_BENCH_CHECKOUT="$(abspath $(CHECKOUT))" go test -run '^$$' -bench . -skip Steady -benchtime 1x -timeout 3h ./runner/internal/bench
 	MSP_VERIFY_BENCH_SPECS="$(abspath $(SPECS))" go test -run '^$$' -bench BenchmarkSpecs -benchtime 1x ./vendorsim
 	go test -run '^$$' -bench 'BenchmarkGate|BenchmarkVerdictScaling' -p 1 -timeout 1h ./cmd/msp-verify/internal/checkcmd ./evidence/tasks/...
+
+steady:
+	MSP_VERIFY_BENCH_CHECKOUT="$(abspath $(CHECKOUT))" go test -run '^$$' -bench Steady -benchtime 1x -timeout 3h ./runner/internal/bench
+	MSP_VERIFY_TEST_KILLS=200 go test -run TestManyKills -count 1 -v -timeout 1h ./runner/internal/e2e
 
 install:
 	$(BUILD) -o "$(DESTDIR)$(PREFIX)/bin/msp-verify" ./cmd/msp-verify

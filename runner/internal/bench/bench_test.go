@@ -16,6 +16,7 @@ import (
 
 	"github.com/prometheus/procfs"
 
+	"msp-verify/evidence"
 	"msp-verify/runner/internal/build"
 	"msp-verify/runner/internal/demo"
 	"msp-verify/runner/internal/subject/checkout"
@@ -104,7 +105,7 @@ type outcome struct {
 	stdout                        []byte
 }
 
-// run accepts a FAIL, but no ERROR: a run that breaks early would look fast.
+// run accepts a FAIL, and an ERROR for what was not exercised. A feature that was stopped would look fast.
 func (p program) run(b *testing.B, repo string, args ...string) outcome {
 	cmd := exec.Command(p.path, append([]string{"run", "--json", "--repo", repo, "--evidence-root", p.evidenceRoot}, args...)...)
 	var o outcome
@@ -114,8 +115,18 @@ func (p program) run(b *testing.B, repo string, args ...string) outcome {
 	o.seconds = timed(func() { o.stdout, err = cmd.Output() })
 	busy, idle := machineTime()
 	o.cpu, o.idle = busy-busyBefore, idle-idleBefore
-	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1) {
+	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() > 2 || len(o.stdout) == 0) {
 		b.Fatalf("run %s: %v\n%.4000s", strings.Join(args, " "), err, o.stdout)
+	}
+	for _, run := range verdictsOf(b, o) {
+		if len(run.HarnessProblems) > 0 {
+			b.Fatalf("%s: %q", run.Slug, run.HarnessProblems)
+		}
+		for id, result := range run.Features {
+			if result.Verdict == evidence.Error && (result.Cause == evidence.CauseHarness || result.Coverage == nil) {
+				b.Fatalf("%s: %s is ERROR: %s", run.Slug, id, result.Reason)
+			}
+		}
 	}
 	o.megabytes = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
 	if runtime.GOOS == "darwin" {

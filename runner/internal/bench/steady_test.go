@@ -3,18 +3,20 @@ package bench
 import (
 	"fmt"
 	"os/exec"
-	"runtime"
+	"slices"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"msp-verify/evidence"
 	"msp-verify/internal/enginetest"
+	"msp-verify/runner/internal/selftest"
 	"msp-verify/runner/internal/subject/checkout"
 )
 
-// BenchmarkSameResults fails unless ten runs of all features have the same verdicts, findings and coverage.
-func BenchmarkSameResults(b *testing.B) {
+// BenchmarkSteadyResults fails unless ten runs of all features have the same verdicts, findings and coverage.
+func BenchmarkSteadyResults(b *testing.B) {
 	enginetest.Need(b)
 	p := newProgram(b)
 	eachConnector(b, func(b *testing.B, tree *checkout.Checkout, slug string) {
@@ -52,16 +54,27 @@ func resultsOf(run *evidence.Run) map[string]result {
 	return all
 }
 
-// BenchmarkUnderLoad fails unless the selftest passes beside four busy processes for each CPU.
-func BenchmarkUnderLoad(b *testing.B) {
+// BenchmarkSteadyUnderLoad deals the cases to four selftests at once, each of which takes the whole machine for its own.
+func BenchmarkSteadyUnderLoad(b *testing.B) {
 	enginetest.Need(b)
 	p := newProgram(b)
-	for range 4 * runtime.NumCPU() {
-		if err := exec.CommandContext(b.Context(), "sh", "-c", `while kill -0 $PPID; do :; done`).Start(); err != nil {
-			b.Fatal(err)
+	var names []string
+	for _, c := range must(selftest.Choose(evidence.Features(), nil)) {
+		if !slices.Contains(names, c.Name) {
+			names = append(names, c.Name)
 		}
 	}
-	if output, err := exec.Command(p.path, "selftest", "--runtime", "docker").CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, output)
+	var hands [4][]string
+	for i, name := range names {
+		hands[i%len(hands)] = append(hands[i%len(hands)], "--case", name)
 	}
+	var selftests sync.WaitGroup
+	for _, hand := range hands {
+		selftests.Go(func() {
+			if output, err := exec.Command(p.path, append([]string{"selftest", "--runtime", "docker"}, hand...)...).CombinedOutput(); err != nil {
+				b.Errorf("%v\n%s", err, output)
+			}
+		})
+	}
+	selftests.Wait()
 }

@@ -15,14 +15,6 @@ import (
 	"msp-verify/runner/internal/observation"
 )
 
-// `make test` runs the whole selftest under Docker, where there is an engine.
-func TestTheHostFaultsAreCaughtNativelyToo(t *testing.T) {
-	w := newWorkspace(t).in(nativeSandbox)
-	for _, feature := range []string{"hostile-arguments", "conduct", "tool-integrity"} {
-		w.run(w.sandboxed("selftest", "--features", feature)...).exits(0)
-	}
-}
-
 func TestAFindingsCallRepeatsIt(t *testing.T) {
 	eachSandbox(t, func(t *testing.T, w *workspace) {
 		replaceIn(t, w.skill(demo.Sound, callsFile), "	return t.gatedWrite(ctx, call, comment)", `	save(call.GetString("text", ""))

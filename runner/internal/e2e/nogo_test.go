@@ -13,8 +13,8 @@ import (
 	"msp-verify/runner/internal/demo"
 )
 
-// buildStatic builds a program of this module that only its owner may read.
-func buildStatic(t *testing.T, output, pkg string, flags ...string) {
+// buildWithoutCgo builds a program of this module that only its owner may read.
+func buildWithoutCgo(t *testing.T, output, pkg string, flags ...string) {
 	t.Helper()
 	build := exec.Command("go", append(append([]string{"build", "-buildvcs=false", "-trimpath", "-o", output}, flags...), pkg)...)
 	build.Dir, build.Env = moduleRoot, append(os.Environ(), "CGO_ENABLED=0")
@@ -45,7 +45,7 @@ func (w *workspace) withoutGo() *workspace {
 
 func TestAStaticBuildIsItsOwnAgent(t *testing.T) {
 	static := filepath.Join(t.TempDir(), "msp-verify")
-	buildStatic(t, static, "./cmd/msp-verify", "-ldflags=-s -w")
+	buildWithoutCgo(t, static, "./cmd/msp-verify", "-ldflags=-s -w")
 	eachSandbox(t, func(_ *testing.T, w *workspace) {
 		w = w.as(static)
 		bare := w.withoutGo()
@@ -63,16 +63,12 @@ func TestAReleasedAgentIsFoundThroughALink(t *testing.T) {
 	w.repo = w.dir
 	dir, platform := t.TempDir(), "linux-"+runtime.GOARCH
 	agent := filepath.Join(dir, "msp-verify-agent-"+platform)
-	buildStatic(t, agent, "./cmd/msp-verify-agent", "-ldflags=-s -w")
+	buildWithoutCgo(t, agent, "./cmd/msp-verify-agent", "-ldflags=-s -w")
 	sum, err := digest.File(agent)
 	must(t, err)
-	// With cgo the program is dynamic, and cannot serve itself.
-	build := exec.Command("go", "build", "-buildvcs=false", "-o", filepath.Join(dir, "msp-verify"),
-		"-ldflags=-s -w -X msp-verify/runner/internal/build.releasedAgents="+platform+":"+sum, "./cmd/msp-verify")
-	build.Dir, build.Env = moduleRoot, append(os.Environ(), "CGO_ENABLED=1")
-	if text, err := build.CombinedOutput(); err != nil {
-		t.Skipf("no dynamic build: %v\n%s", err, text)
-	}
+	// Linked so, the program is dynamic as it is with cgo, and cannot serve itself.
+	buildWithoutCgo(t, filepath.Join(dir, "msp-verify"), "./cmd/msp-verify",
+		"-ldflags=-s -w -buildmode=pie -X msp-verify/runner/internal/build.releasedAgents="+platform+":"+sum)
 	link := filepath.Join(w.dir, "linked")
 	must(t, os.Symlink(filepath.Join(dir, "msp-verify"), link))
 	w = w.as(link).withoutGo()

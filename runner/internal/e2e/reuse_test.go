@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"testing"
 
 	"msp-verify/evidence"
@@ -130,7 +131,11 @@ func TestCachePruneSparesALiveRun(t *testing.T) {
 		t.Errorf("a warm run had slow work to report:\n%s", again.stderr.Bytes())
 	}
 	equal(t, "under the limit", prune(), pruned{Kept: 3})
-	if p := prune("--max-size", "15MB"); p.Removed == 0 || p.Kept == 0 {
+	var size struct {
+		Bytes int `json:"kept_bytes"`
+	}
+	w.run("cache", "prune", "--json").exits(0).decode(&size)
+	if p := prune("--max-size", strconv.Itoa(size.Bytes-1)); p.Removed == 0 || p.Kept == 0 {
 		t.Errorf("--max-size gave %+v, want some binaries removed and some kept", p)
 	}
 	w.with("MSP_VERIFY_CACHE_LIMIT=0").run("cache", "prune").exits(0, "0 remain")

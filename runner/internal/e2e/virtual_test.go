@@ -20,6 +20,7 @@ import (
 
 	"github.com/docker/docker/api/types/container"
 
+	"msp-verify/evidence"
 	"msp-verify/internal/enginetest"
 	"msp-verify/runner/internal/demo"
 )
@@ -30,6 +31,8 @@ type virtualEngine struct {
 	memory int64
 	// shared is the one folder that can be mounted from.
 	shared string
+	// group, if set, is the control group that holds all its containers.
+	group string
 
 	mu                     sync.Mutex
 	users                  map[string]bool
@@ -92,6 +95,11 @@ func (v *virtualEngine) create(r *http.Request) (denied string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.users[request.User] = true
+	if v.group != "" {
+		request.HostConfig.CgroupParent = "/" + v.group
+		body, _ = json.Marshal(request) // it was just read from JSON
+		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	}
 	sources := request.HostConfig.Binds
 	for _, m := range request.HostConfig.Mounts {
 		sources = append(sources, m.Source)
@@ -141,4 +149,37 @@ func TestASmallEngineGetsFewBoxesAtOnce(t *testing.T) {
 	if small.mostAttached > 5 {
 		t.Errorf("%d containers ran at once", small.mostAttached)
 	}
+}
+
+// groupWithMemory makes a control group of version 1, in which the kernel kills as it does in a full machine.
+func groupWithMemory(t *testing.T, memory int) (name string) {
+	t.Helper()
+	dir, err := os.MkdirTemp("/sys/fs/cgroup/memory", "msp-verify-test-")
+	if err != nil {
+		t.Skipf("this needs root and control groups of version 1: %v", err)
+	}
+	name = filepath.Base(dir)
+	t.Cleanup(func() {
+		made, _ := filepath.Glob("/sys/fs/cgroup/*/" + name) // the engine adds it to the other controllers
+		for _, dir := range made {
+			_ = os.Remove(dir) // some controllers are links to others
+		}
+	})
+	for _, file := range []string{"memory.limit_in_bytes", "memory.memsw.limit_in_bytes"} {
+		if err := os.WriteFile(filepath.Join(dir, file), fmt.Append(nil, memory), 0); err != nil {
+			t.Skipf("the group's memory cannot be limited: %v", err)
+		}
+	}
+	return name
+}
+
+func TestAKillOnAFullEngineIsNotTheConnectorsFault(t *testing.T) {
+	t.Parallel()
+	enginetest.NeedDocker(t)
+	const memory = 400 << 20
+	w := newWorkspace(t).in(dockerNone).behind(&virtualEngine{system: "Ubuntu 24.04", memory: memory, group: groupWithMemory(t, memory)})
+	w.addRogue("eat")
+	result := w.verify("--slug", rogue, "--features", "2").exits(2).verdicts("mcp-stdio=ERROR").Features["mcp-stdio"]
+	equal(t, "cause", result.Cause, evidence.CauseHarness)
+	mentions(t, result.Reason, "the machine ran out of memory")
 }
