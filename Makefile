@@ -33,7 +33,7 @@ demo: build
 
 # Many tests wait for other processes, so more packages run at once than there are cores. `make vet` does the vetting.
 test: build
-	go test -vet=off -p 3 -timeout 40m ./...
+	MSP_VERIFY_TEST_LONG=$(LONG) go test -vet=off -p 3 -timeout 40m ./...
 	bin/msp-verify check selftest
 	@bin/msp-verify doctor --runtime docker --repo / >/dev/null 2>&1 || \
 		printf '\n*** NO CONTAINER ENGINE: every test of the Docker runtime was SKIPPED. `msp-verify doctor --runtime docker` says why. ***\n'
@@ -43,8 +43,11 @@ selftest: build
 	bin/msp-verify selftest
 	bin/msp-verify selftest --runtime native --features hostile-arguments,conduct,tool-integrity
 
+# The slow tests run under the race detector only where their own process does the work of many.
+race: export GORACE = atexit_sleep_ms=0
 race:
-	GORACE=atexit_sleep_ms=0 go test -race -short -vet=off -p 3 -timeout 40m ./...
+	go test -race -vet=off -p 3 -short ./...
+	go test -race -vet=off -p 3 ./runner/internal/agent ./runner/internal/build ./runner/internal/verify ./cmd/msp-verify/internal/mcpcmd
 
 test-install:
 	.ci/test-install

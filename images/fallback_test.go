@@ -6,6 +6,8 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"msp-verify/internal/testtime"
 )
 
 // refusedBase names an image in a registry on loopback that gives nothing out.
@@ -20,6 +22,7 @@ func refusedBase(t *testing.T) string {
 }
 
 func TestAFailedPullFallsBackAndSaysSo(t *testing.T) {
+	testtime.Slow(t)
 	engine := realEngine(t)
 	ownLock(t)
 	s, err := newStore(engine, Options{Dockerfile: ownDockerfile(t)})

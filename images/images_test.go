@@ -10,9 +10,12 @@ import (
 	"github.com/docker/docker/api/types/build"
 	"github.com/docker/docker/client"
 	"golang.org/x/sync/errgroup"
+
+	"msp-verify/internal/testtime"
 )
 
 func TestTheHostImage(t *testing.T) {
+	testtime.Slow(t)
 	engine := realEngine(t)
 	ownLock(t)
 	options := Options{Dockerfile: ownDockerfile(t), Base: hostBase}
@@ -75,6 +78,7 @@ func TestTheHostImage(t *testing.T) {
 }
 
 func TestAFailedBuildSaysWhyAndLeavesNothing(t *testing.T) {
+	testtime.Slow(t)
 	engine := realEngine(t)
 	t.Setenv("TMPDIR", t.TempDir()+"/gone") // nor does the lock stand in the way
 	dockerfile := strings.Replace(string(ownDockerfile(t)), " chmod find;", " chmod find rarity;", 1)

@@ -21,14 +21,13 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"msp-verify/internal/gittest"
+	"msp-verify/internal/testtime"
 	"msp-verify/runner"
 )
 
 // TestWholeWay drives the built program. Each script starts in the demo checkout, as a repository with one commit.
 func TestWholeWay(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it builds the program and connectors")
-	}
+	testtime.Slow(t)
 	bin := t.TempDir()
 	if output, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", bin, ".").CombinedOutput(); err != nil {
 		t.Fatalf("build: %v\n%s", err, output)

@@ -17,6 +17,7 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/evidence/report"
+	"msp-verify/internal/testtime"
 )
 
 func startBrowser(t *testing.T) context.Context {
@@ -86,6 +87,7 @@ func (b *tab) want(selector string, lines ...string) {
 }
 
 func TestPageInABrowser(t *testing.T) {
+	testtime.Slow(t)
 	browser := startBrowser(t)
 	for name, test := range map[string]func(*tab){"filters": filters, "timeline": timeline, "findings": findings, "hostile text": hostileText, "contrast": contrast} {
 		t.Run(name, func(t *testing.T) { test(&tab{T: t, browser: browser}) })

@@ -11,6 +11,7 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/evidence/report"
+	"msp-verify/internal/testtime"
 )
 
 func TestTableShowsTheFlip(t *testing.T) {
@@ -111,6 +112,7 @@ func bigFleet(t testing.TB, connectors int) string {
 }
 
 func TestReportsOfALargeFleetStayWithinTheirLimits(t *testing.T) {
+	testtime.Slow(t)
 	r := load(t, report.Options{}, bigFleet(t, 110))
 	for format, limit := range map[string]int{report.Markdown: 1 << 20, report.HTML: 10 << 20} {
 		if size := len(render(t, r, format)); size > limit {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"msp-verify/evidence/tasks/internal/rank"
+	"msp-verify/internal/testtime"
 )
 
 func TestDiffCannotBeMadeEmpty(t *testing.T) {
@@ -79,6 +80,7 @@ func TestTaskClaimedBeforeTheFirstCommit(t *testing.T) {
 }
 
 func TestNoPathSlipsThrough(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	t.Run("rename", func(t *testing.T) {
 		f := claimed(t, "scope: {files_forbidden: [core/]}", "core/näme one.go", "package core\n")

@@ -5,6 +5,7 @@ import (
 
 	"msp-verify/evidence/tasks/internal/contract"
 	"msp-verify/evidence/tasks/internal/glob"
+	"msp-verify/internal/testtime"
 )
 
 func TestContractTakesItsTermsFromTheSpec(t *testing.T) {
@@ -19,6 +20,7 @@ func TestContractTakesItsTermsFromTheSpec(t *testing.T) {
 }
 
 func TestEachCounterExhaustsTheBudgetUntilItIsRaised(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	f := claimed(t, "budget: {max_retries: 1, max_wall_clock_seconds: 1, max_tokens: 100}")
 	f.commit("a.go", "")
@@ -46,6 +48,7 @@ func TestEachCounterExhaustsTheBudgetUntilItIsRaised(t *testing.T) {
 }
 
 func TestAmendments(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	f := claimed(t, "scope: {files_expected: [lib/**], files_forbidden: [core/**]}", "app/secrets/a.txt", "")
 	for _, c := range []struct {

@@ -9,6 +9,7 @@ import (
 
 	"msp-verify/evidence/tasks/internal/rank"
 	"msp-verify/internal/term"
+	"msp-verify/internal/testtime"
 )
 
 func TestCallerCanOnlyLowerTheWitnessLevel(t *testing.T) {
@@ -47,6 +48,7 @@ func TestCILevelCountsOnlyInsideItsJob(t *testing.T) {
 }
 
 func TestFailingEvidenceIsNoProof(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	f := claimed(t, "")
 	f.commit("a.go", "")
@@ -114,6 +116,7 @@ func TestEvidenceIsTiedToATree(t *testing.T) {
 }
 
 func TestVetoLastsUntilThatReviewerSeesANewerTree(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	f := proven(t, "budget: {max_retries: 9}")
 	f.record(review("security", veto))

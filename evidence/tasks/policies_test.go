@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"msp-verify/evidence/tasks/internal/rank"
+	"msp-verify/internal/testtime"
 )
 
 const allowHigh = "auto_merge_allowed: {low: true, medium: true, high: true}\n"
@@ -49,6 +50,7 @@ func TestTighteningAppliesAtOnce(t *testing.T) {
 }
 
 func TestLooseningWaitsThirtyDays(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	for name, c := range map[string]struct {
 		first, loosened int

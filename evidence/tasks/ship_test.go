@@ -2,6 +2,8 @@ package tasks
 
 import (
 	"testing"
+
+	"msp-verify/internal/testtime"
 )
 
 func (f fixture) obstacles(pr int) (codes []string) {
@@ -38,6 +40,7 @@ func TestLintAloneDoesNotShip(t *testing.T) {
 }
 
 func TestPassMustStillHoldAtShipping(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	for want, since := range map[string]func(fixture){
 		"for another tree": func(f fixture) { f.git.Write("extra.go", "") },
@@ -73,6 +76,7 @@ func TestHarnessChangeNeedsItsDelta(t *testing.T) {
 }
 
 func TestAckIsBoundToAVerdictAndItsTree(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	f := proven(t, "risk_class: high")
 	first := f.wantVerdict("HUMAN", "auto-merge-not-allowed")
@@ -92,6 +96,7 @@ func TestAckIsBoundToAVerdictAndItsTree(t *testing.T) {
 }
 
 func TestAckAtCriticalRiskDoesNotCoverALaterVeto(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	f := proven(t, "risk_class: critical")
 	same(t, f.ack(f.wantVerdict("HUMAN", "effective-risk-critical")), nil)
@@ -102,6 +107,7 @@ func TestAckAtCriticalRiskDoesNotCoverALaterVeto(t *testing.T) {
 }
 
 func TestOnlyAnAuthorisedAckAllowsAMerge(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	for approvers, want := range map[string][]string{
 		osUser(): nil,
@@ -117,6 +123,7 @@ func TestOnlyAnAuthorisedAckAllowsAMerge(t *testing.T) {
 }
 
 func TestNobodyPromotesThemselves(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	promotion := "policy_approver: [" + osUser() + "]\nsensitive_waiver: [" + osUser() + "]\n"
 	for name, promote := range map[string]func(fixture){
@@ -147,6 +154,7 @@ func TestNobodyPromotesThemselves(t *testing.T) {
 }
 
 func TestOverrideIsBoundToAVerdictAndPullRequest(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	f := claimed(t, "", policies+"owners.yaml", "sensitive_waiver: ["+osUser()+"]", policies+"risk.yaml", "rows: []")
 	f.change("src/auth/a.go", "")

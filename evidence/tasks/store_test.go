@@ -6,9 +6,12 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"msp-verify/internal/testtime"
 )
 
 func TestCorruptRecordNeverCountsAsAbsent(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	f := proven(t, "")
 	first := f.wantVerdict("PASS")

@@ -9,6 +9,7 @@ import (
 	"msp-verify/evidence"
 	"msp-verify/evidence/receipts"
 	"msp-verify/internal/atomicfile"
+	"msp-verify/internal/testtime"
 	"msp-verify/internal/worktree"
 )
 
@@ -38,6 +39,7 @@ func (f fixture) receipt(checks ...receipts.Check) string {
 }
 
 func TestOnlySealedPassesCoverACriterion(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	f := claimed(t, "budget: {max_retries: 99}")
 	unsealed := sealedRun(t, true, evidence.Pass)

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"msp-verify/internal/testtime"
 )
 
 // The files of a release's folder.
@@ -40,12 +42,14 @@ func hold(t *testing.T, released, today surface) {
 }
 
 func TestCommandsAndFlagsRemain(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	commands := today(t).commands(t)
 	eachRelease(t, func(t *testing.T, dir string) { hold(t, parseSurface(readFile(t, dir, commandsFile)), commands) })
 }
 
 func TestGoNamesRemain(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	packages := today(t).packages(t)
 	eachRelease(t, func(t *testing.T, dir string) {
@@ -55,6 +59,7 @@ func TestGoNamesRemain(t *testing.T) {
 }
 
 func TestToolsRemainAndStoredFilesOpen(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	bin := today(t).build(t)
 	eachRelease(t, func(t *testing.T, dir string) {
@@ -64,9 +69,6 @@ func TestToolsRemainAndStoredFilesOpen(t *testing.T) {
 		for line := range strings.Lines(readFile(t, dir, answersFile)) {
 			var released answer
 			must(t, json.Unmarshal([]byte(line), &released))
-			if released.Mode == drives && testing.Short() {
-				continue
-			}
 			if found := released.breaks(w.ask(t, released.Command)); found != nil {
 				t.Errorf("%s\n%s", released.Command, strings.Join(found, "\n"))
 			}

@@ -10,15 +10,13 @@ import (
 	"pgregory.net/rapid"
 
 	"msp-verify/internal/gittest"
+	"msp-verify/internal/testtime"
 	"msp-verify/internal/worktree"
 )
 
 // seeded makes rapid repeatable and quick, unless its flags say otherwise.
 func seeded(t *testing.T) {
 	defaults := map[string]string{"rapid.seed": "6", "rapid.checks": "12", "rapid.steps": "25", "rapid.nofailfile": "true"}
-	if testing.Short() { // rapid divides both then, which leaves too few trees to compare
-		defaults["rapid.checks"], defaults["rapid.steps"] = "60", "50"
-	}
 	flag.Visit(func(given *flag.Flag) { delete(defaults, given.Name) })
 	for name, value := range defaults {
 		if err := flag.Set(name, value); err != nil {
@@ -29,6 +27,7 @@ func seeded(t *testing.T) {
 
 // Over all the states of all the runs, tracked content and fingerprint must map one to one.
 func TestFingerprintChangesExactlyWhenTrackedContentDoes(t *testing.T) {
+	testtime.Slow(t)
 	seeded(t)
 	names := rapid.SampledFrom([]string{"a", "dir/b c", "-é\n*"})
 	byContent, byFingerprint := map[string]string{}, map[string]string{}

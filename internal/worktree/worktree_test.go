@@ -11,6 +11,7 @@ import (
 
 	"msp-verify/internal/digest"
 	"msp-verify/internal/gittest"
+	"msp-verify/internal/testtime"
 	"msp-verify/internal/worktree"
 )
 
@@ -58,6 +59,7 @@ func TestFingerprintFollowsContentNotStatus(t *testing.T) {
 }
 
 func TestGitCannotBeBlinded(t *testing.T) {
+	testtime.Slow(t)
 	blindfolds := map[string]func(r *gittest.Repo){
 		"assume-unchanged": func(r *gittest.Repo) { r.Git("update-index", "--assume-unchanged", "a") },
 		"skip-worktree":    func(r *gittest.Repo) { r.Git("update-index", "--skip-worktree", "a") },

@@ -6,6 +6,7 @@ import (
 
 	"msp-verify/evidence/receipts"
 	"msp-verify/internal/gittest"
+	"msp-verify/internal/testtime"
 )
 
 func changes(t *testing.T, opts Options) string {
@@ -18,6 +19,7 @@ func changes(t *testing.T, opts Options) string {
 }
 
 func TestAWeakenedChainIsFlagged(t *testing.T) {
+	testtime.Slow(t)
 	for name, tc := range map[string]struct{ declared, file, before, after, want string }{
 		"npm script":        {"", "package.json", `{"scripts":{"test":"jest"}}`, `{"scripts":{"test":"exit 0"}}`, "(test: exit 0)"},
 		"nested npm script": {"", "package.json", `{"scripts":{"test":"npm run unit","unit":"jest"}}`, `{"scripts":{"test":"npm run unit","unit":"true"}}`, "unit: true"},

@@ -9,6 +9,7 @@ import (
 	"msp-verify/evidence/receipts"
 	"msp-verify/internal/enginetest"
 	"msp-verify/internal/gittest"
+	"msp-verify/internal/testtime"
 	"msp-verify/runner/internal/demo"
 )
 
@@ -36,6 +37,7 @@ func touch(r *gittest.Repo, slugs ...string) {
 }
 
 func TestTouchedConnectorsAreChecks(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	want := func(r *gittest.Repo, checks ...string) {
 		t.Helper()
@@ -83,6 +85,7 @@ func TestConnectorThatCannotRunFails(t *testing.T) {
 }
 
 func TestConnectorsRunInSandboxesAndLinkTheirEvidence(t *testing.T) {
+	testtime.Slow(t)
 	enginetest.Need(t)
 	t.Setenv("MSP_VERIFY_BASE_IMAGE", "host")
 	r := demoCheckout(t, baseline.File, emptyBaseline)

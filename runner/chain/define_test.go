@@ -7,6 +7,7 @@ import (
 
 	"msp-verify/internal/git"
 	"msp-verify/internal/gittest"
+	"msp-verify/internal/testtime"
 )
 
 func summary(checks []check, err error) string {
@@ -21,6 +22,7 @@ func summary(checks []check, err error) string {
 }
 
 func TestDetectionOnDiskAndInACommit(t *testing.T) {
+	testtime.Slow(t)
 	const pytest, ruff = "python -m pytest -q", "ruff check ."
 	for name, tc := range map[string]struct {
 		files []string

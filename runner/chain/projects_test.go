@@ -8,6 +8,7 @@ import (
 
 	"msp-verify/evidence/receipts"
 	"msp-verify/internal/gittest"
+	"msp-verify/internal/testtime"
 )
 
 func missing(t *testing.T, program string) {
@@ -31,6 +32,7 @@ func limitPath(t *testing.T, scripts ...string) {
 }
 
 func TestNPMProject(t *testing.T) {
+	testtime.Slow(t)
 	if !onPath("npm") {
 		missing(t, "npm")
 	}
@@ -49,6 +51,7 @@ func TestNPMProject(t *testing.T) {
 }
 
 func TestPytestProject(t *testing.T) {
+	testtime.Slow(t)
 	var python string
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		if path := filepath.Join(dir, "python3"); python == "" && exec.Command(path, "-c", "import pytest").Run() == nil {
@@ -84,6 +87,7 @@ func TestRuffProjectWithAStandIn(t *testing.T) {
 }
 
 func TestGoProject(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	r := gittest.With(t, "go.mod", "module calc\n\ngo 1.21\n", "tests/fixture.txt", "",
 		"calc.go", "package calc\n\nfunc Add(a, b int) int { return a + b }\n",

@@ -8,9 +8,11 @@ import (
 	"msp-verify/evidence/receipts"
 	"msp-verify/internal/atomicfile"
 	"msp-verify/internal/gittest"
+	"msp-verify/internal/testtime"
 )
 
 func TestReceiptsDecide(t *testing.T) {
+	testtime.Slow(t)
 	play(t, map[string]func(*rig, *gittest.Repo){
 		"an edit after a PASS": func(g *rig, _ *gittest.Repo) {
 			g.allows()
@@ -132,6 +134,7 @@ func TestDoctoredReceiptsProveNothing(t *testing.T) {
 }
 
 func TestCommitsDoNotEscape(t *testing.T) {
+	testtime.Slow(t)
 	const unknown = "is not known to come from a remote"
 	upstream := func(origin *gittest.Repo) {
 		origin.Write("theirs", "1")

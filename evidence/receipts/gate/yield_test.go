@@ -10,9 +10,11 @@ import (
 
 	"msp-verify/evidence/receipts"
 	"msp-verify/internal/gittest"
+	"msp-verify/internal/testtime"
 )
 
 func TestItNeverTraps(t *testing.T) {
+	testtime.Slow(t)
 	play(t, map[string]func(*rig, *gittest.Repo){
 		"two blocks on a tree, and then a recorded yield": func(g *rig, _ *gittest.Repo) {
 			g.Write("a", "1")

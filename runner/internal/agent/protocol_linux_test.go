@@ -6,12 +6,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/testtime"
 	"msp-verify/runner/internal/check/stdio"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/probe"
 )
 
 func TestEachServerIsJudgedByItsRevision(t *testing.T) {
+	testtime.Slow(t)
 	type verdicts = map[string]evidence.Verdict
 	const fail, skip = evidence.Fail, evidence.Skip
 	// Each row has the sub-checks that do not pass.

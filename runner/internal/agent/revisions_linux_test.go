@@ -19,6 +19,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"msp-verify/internal/testtime"
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/subject"
@@ -64,6 +65,7 @@ func speaking(t *testing.T, revisions, quirks string) *drive.Driver {
 }
 
 func TestTheNewestCommonRevisionIsAgreed(t *testing.T) {
+	testtime.Slow(t)
 	for _, c := range []struct{ revisions, quirks, want string }{
 		{"2024-11-05", "", "2024-11-05"},
 		{"2025-03-26", "crashes", "2025-03-26"},
@@ -105,6 +107,7 @@ func TestTheFirstRefusalIsTheOneReported(t *testing.T) {
 }
 
 func TestAServersQuestionsAreAnswered(t *testing.T) {
+	testtime.Slow(t)
 	const (
 		form   = `"elicitation": {"action": "accept", "content": {"colour": "red", "size": 5, "sure": true, "tags": ["a"]}}, `
 		others = `"other": -32601, "ping": {}, `

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/testtime"
 	"msp-verify/runner/internal/agent/drive"
 	"msp-verify/runner/internal/check/host"
 	"msp-verify/runner/internal/observation"
@@ -83,6 +84,7 @@ func traced(t *testing.T, argv ...string) (ran observation.Command, seen *observ
 }
 
 func TestOrdinaryProgramsPassAndTheirFaultsShow(t *testing.T) {
+	testtime.Slow(t)
 	for interpreter, script := range map[string]string{"python3": "testdata/ordinary.py", "node": "testdata/ordinary.js"} {
 		t.Run(interpreter, func(t *testing.T) {
 			if _, err := exec.LookPath(interpreter); err != nil && os.Getenv("CI") == "" {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"msp-verify/internal/testtime"
 )
 
 // everyInput prints one word from each kind of input.
@@ -52,6 +54,7 @@ func flip(t *testing.T, path, word string) {
 }
 
 func TestAChangedInputShowsInTheBinary(t *testing.T) {
+	testtime.Slow(t)
 	root, p := layEveryInput(t)
 	cacheDir := t.TempDir()
 	for _, step := range []struct {

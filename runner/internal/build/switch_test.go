@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"msp-verify/internal/testtime"
 )
 
 const newerGo = "1.999.1"
@@ -63,6 +65,7 @@ func moduleAsking(lines string) files {
 }
 
 func TestGoSwitchesToTheToolchainThatIsAskedFor(t *testing.T) {
+	testtime.Slow(t)
 	for source, serve := range map[string]func(*testing.T){"PATH": newerGoOnPath, "proxy": newerGoInProxy} {
 		for name, test := range map[string]struct{ goMod, setting string }{
 			"go line":        {"go " + newerGo, "auto"},

@@ -12,6 +12,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/mod/modfile"
+
+	"msp-verify/internal/testtime"
 )
 
 func TestSourcesAreWellFormed(t *testing.T) {
@@ -52,9 +54,7 @@ func TestLibraryVersionsAreOurOwn(t *testing.T) {
 }
 
 func TestConnectorsBuildAndVet(t *testing.T) {
-	if testing.Short() {
-		t.Skip("builds four binaries")
-	}
+	testtime.Slow(t)
 	t.Parallel()
 	dir, bin := laid(t), t.TempDir()
 	for _, slug := range []string{Sound, OldStyle} {

@@ -15,6 +15,7 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/internal/enginetest"
+	"msp-verify/internal/testtime"
 	"msp-verify/runner/internal/build"
 	"msp-verify/runner/internal/demo"
 )
@@ -113,6 +114,7 @@ func TestAConnectorAltersNeitherVerdictNorLog(t *testing.T) {
 }
 
 func TestFortyInternalNetworksExistAtOnce(t *testing.T) {
+	testtime.Long(t)
 	const networks, starting = 40, 4
 	w := newWorkspace(t).in(dockerInternal)
 	input, holdOpen, err := os.Pipe()

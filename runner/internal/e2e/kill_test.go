@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/testtime"
 	"msp-verify/runner/internal/demo"
 )
 
@@ -80,6 +81,7 @@ func TestCleanupRemovesWhatAKilledRunLeftAndSparesTheRest(t *testing.T) {
 }
 
 func TestKillsAtRandomMomentsLeaveNothingAndNoHalfResult(t *testing.T) {
+	testtime.Long(t)
 	const kills = 50
 	random := rand.New(rand.NewPCG(1, 2))
 	args := []string{"--slug", demo.Sound, "--features", "2,5"}

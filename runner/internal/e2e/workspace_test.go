@@ -16,6 +16,7 @@ import (
 	"msp-verify/evidence"
 	"msp-verify/internal/enginetest"
 	"msp-verify/internal/gittest"
+	"msp-verify/internal/testtime"
 	"msp-verify/runner/internal/demo"
 	"msp-verify/runner/internal/sandbox/native"
 )
@@ -37,6 +38,9 @@ func eachSandbox(t *testing.T, test func(*testing.T, *workspace)) {
 	t.Parallel()
 	for _, s := range sandboxes {
 		t.Run(s.String(), func(t *testing.T) {
+			if s == dockerInternal {
+				testtime.Long(t)
+			}
 			t.Parallel()
 			test(t, newWorkspace(t).in(s))
 		})

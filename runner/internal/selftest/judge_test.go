@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/testtime"
 	"msp-verify/runner/internal/demo"
 )
 
@@ -68,6 +69,7 @@ func TestOnlyAFailureThatWasSeenClosesAGap(t *testing.T) {
 
 // This finds an edit that the demo has outgrown, and a name used twice, without building anything.
 func TestEveryCaseCanBeLaidOut(t *testing.T) {
+	testtime.Slow(t)
 	chosen, err := Choose(evidence.Features(), nil)
 	if want := len(Cases()) + len(evidence.Features()); err != nil || len(chosen) != want {
 		t.Fatalf("got %d cases and %v, want %d: is a feature's id misspelt?", len(chosen), err, want)

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/testtime"
 	"msp-verify/runner"
 	"msp-verify/runner/internal/demo"
 	"msp-verify/runner/internal/selftest"
@@ -12,9 +13,7 @@ import (
 
 // The WinRM branch is chosen by slug, and a checkout holds a slug once. So its defects are here, each in a checkout of its own.
 func TestWinRMFromEndToEnd(t *testing.T) {
-	if testing.Short() {
-		t.Skip("builds and drives connectors")
-	}
+	testtime.Slow(t)
 	cases, err := selftest.Choose(evidence.Features(), []string{"windows-server"})
 	if err != nil {
 		t.Fatal(err)

@@ -14,6 +14,7 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/internal/enginetest"
+	"msp-verify/internal/testtime"
 	"msp-verify/runner/internal/adapter"
 	"msp-verify/runner/internal/demo"
 	"msp-verify/runner/internal/harness"
@@ -63,6 +64,7 @@ func (c *boastfulSandbox) Wiring() sandbox.Wiring {
 }
 
 func TestABrokenSealStopsTheRun(t *testing.T) {
+	testtime.Slow(t)
 	t.Run("another interface", func(t *testing.T) {
 		enginetest.NeedDocker(t)
 		run := verifyIn(t, harness.Config{Runtime: harness.Docker, Network: "internal", BaseImage: "host"}, func(actual sandbox.Runtime) sandbox.Runtime {

@@ -14,6 +14,7 @@ import (
 
 	"msp-verify/cmd/msp-verify/internal/cli"
 	"msp-verify/internal/gittest"
+	"msp-verify/internal/testtime"
 )
 
 func TestMain(m *testing.M) {
@@ -36,6 +37,7 @@ func printingWitness(_ context.Context, dir, task, criterion string) (func(cli.O
 }
 
 func TestScripts(t *testing.T) {
+	testtime.Slow(t)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {

@@ -9,6 +9,7 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/evidence/report"
+	"msp-verify/internal/testtime"
 )
 
 // vast has thousands of findings, of names that held, and of gaps that each have a cause of their own.
@@ -33,6 +34,7 @@ func vast(slug string) *evidence.Run {
 }
 
 func TestAnOverviewOfThousandsOfNamesIsSmallAndLeadsWithTheGravest(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	var runs []*evidence.Run
 	for i := range 8 {

@@ -17,6 +17,7 @@ import (
 	"msp-verify/internal/digest"
 	"msp-verify/internal/gittest"
 	"msp-verify/internal/mcplint"
+	"msp-verify/internal/testtime"
 	"msp-verify/runner"
 )
 
@@ -72,6 +73,7 @@ func TestWhatIsUnknownIsAnErrorAndTheServerGoesOn(t *testing.T) {
 }
 
 func TestOnlyToolsThatSaySoLeaveEveryFileAlone(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	repo := gittest.New(t)
 	must(t, runner.LayDemo(repo.Dir))

@@ -23,6 +23,7 @@ import (
 	"msp-verify/internal/enginetest"
 	"msp-verify/internal/gittest"
 	"msp-verify/internal/proc"
+	"msp-verify/internal/testtime"
 	"msp-verify/internal/textfile"
 	"msp-verify/runner"
 )
@@ -58,6 +59,7 @@ var interruptions = map[string]func(*session){
 const withSessions = "2025-11-25"
 
 func TestAChainReportsProgressAndKeepsItsOutputOffTheWire(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	repo := gittest.New(t)
 	// The first check would swallow requests, or hang, if it had the server's stdin.
@@ -92,6 +94,7 @@ func TestAChainReportsProgressAndKeepsItsOutputOffTheWire(t *testing.T) {
 }
 
 func TestAChainWithNoCheckProvesNothing(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	s := connect(t, claim(t, gittest.New(t)).Dir)
 	got := use[checkRunResult](s, "verify_check_run", `{"taskId": "greet", "criterionId": "ac-1"}`)
@@ -111,6 +114,7 @@ func TestATasksChainStartsNoLaterThanItsClaim(t *testing.T) {
 }
 
 func TestAnInterruptedChainLeavesNoProcessAndNoRow(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	for name, interrupt := range interruptions {
 		t.Run(name, func(t *testing.T) {
@@ -147,6 +151,7 @@ func TestAnInterruptedChainLeavesNoProcessAndNoRow(t *testing.T) {
 }
 
 func TestAnEmptySelectionRecordsNothing(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	repo := gittest.New(t)
 	must(t, runner.LayDemo(repo.Dir))
@@ -161,9 +166,7 @@ func TestAnEmptySelectionRecordsNothing(t *testing.T) {
 }
 
 func TestAnInterruptedRunLeavesNoContainerAndNoRow(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it builds a connector")
-	}
+	testtime.Slow(t)
 	t.Parallel()
 	engine := enginetest.Need(t)
 	for name, interrupt := range interruptions {

@@ -13,6 +13,7 @@ import (
 	"msp-verify/evidence/tasks"
 	"msp-verify/internal/gittest"
 	"msp-verify/internal/term"
+	"msp-verify/internal/testtime"
 )
 
 // fleet has 100 connectors: 97 old ones that fail features 3 to 6, one that is sound, one that fails anew and one with no result.
@@ -44,6 +45,7 @@ func fleet(t *testing.T) string {
 }
 
 func TestAFleetsReportIsSmallAndLeadsWithWhatIsNew(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	const findings = 97*4 + 1
 	dir := fleet(t)
@@ -74,6 +76,7 @@ func TestAFleetsReportIsSmallAndLeadsWithWhatIsNew(t *testing.T) {
 }
 
 func TestAHugeVerdictIsShortenedAndSaysSo(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	const strays = 1000
 	repo := claim(t, gittest.New(t))

@@ -13,10 +13,12 @@ import (
 
 	"msp-verify/evidence/tasks"
 	"msp-verify/internal/gittest"
+	"msp-verify/internal/testtime"
 	"msp-verify/runner"
 )
 
 func TestAFailureHasItsCodeAndNamesItsArgument(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	repo := gittest.New(t)
 	must(t, runner.LayDemo(repo.Dir))
@@ -83,6 +85,7 @@ func TestAVerdictNeedsACommit(t *testing.T) {
 }
 
 func TestResultsAreThoseOfTheCommands(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	repo := claim(t, gittest.New(t))
 	repo.Write("src/greeting", "hello")
@@ -122,6 +125,7 @@ func TestResultsAreThoseOfTheCommands(t *testing.T) {
 }
 
 func TestACorruptRowIsNamedAndGivesNoVerdict(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	repo := claim(t, gittest.New(t))
 	s := connect(t, repo.Dir)
@@ -133,6 +137,7 @@ func TestACorruptRowIsNamedAndGivesNoVerdict(t *testing.T) {
 }
 
 func TestCallsAtOnceLoseNoRow(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	const calls = 12
 	repo := claim(t, gittest.New(t))
@@ -154,6 +159,7 @@ func TestCallsAtOnceLoseNoRow(t *testing.T) {
 }
 
 func TestAVerdictRunsTheChain(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	repo := gittest.New(t)
 	repo.Write(".msp-verify/checks.yaml", "checks: [{name: greeting, run: grep hello src/greeting}]")

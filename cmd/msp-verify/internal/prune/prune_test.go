@@ -17,6 +17,7 @@ import (
 	"msp-verify/evidence/receipts"
 	"msp-verify/evidence/report"
 	"msp-verify/internal/atomicfile"
+	"msp-verify/internal/testtime"
 )
 
 // history is one connector's runs, a day apart, in a project of their own.
@@ -166,6 +167,7 @@ func TestAResultThatReusePassesOverStaysPassedOver(t *testing.T) {
 }
 
 func TestPruningNeverChangesTheReport(t *testing.T) {
+	testtime.Slow(t)
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(words ...string) string { return words[random.IntN(len(words))] }
 	removed := 0

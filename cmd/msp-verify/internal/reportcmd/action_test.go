@@ -12,6 +12,7 @@ import (
 
 	"msp-verify/evidence/baseline"
 	"msp-verify/internal/gittest"
+	"msp-verify/internal/testtime"
 )
 
 type action struct {
@@ -127,6 +128,7 @@ func fleet(t *testing.T) *gittest.Repo {
 }
 
 func TestActionAsAMatrixOfShards(t *testing.T) {
+	testtime.Slow(t)
 	repo, artifacts := fleet(t), t.TempDir()
 	runAction(t, repo.Dir, artifacts, "merge=true").want(2, `::error title=No run or shard covered 2 connectors::alpha, beta`)
 	runAction(t, repo.Dir, artifacts, "shard=1/3").want(0, `(?s)^::stop-commands::\w{32}\n.*6 PASS.*\n::\w{32}::\n$`)
@@ -148,6 +150,7 @@ func TestActionAsAMatrixOfShards(t *testing.T) {
 }
 
 func TestActionStopsAChangeThatExcusesItself(t *testing.T) {
+	testtime.Slow(t)
 	repo, artifacts := fleet(t), t.TempDir()
 	repo.Write("skills/alpha/cli/verdicts", "FPPPPP", baseline.File, `{"connectors": {"alpha": ["install"], "beta": ["mcp-http"]}}`)
 	j := runAction(t, filepath.Dir(repo.Dir), artifacts, "repo="+filepath.Base(repo.Dir), "policy-base=main")
@@ -158,6 +161,7 @@ func TestActionStopsAChangeThatExcusesItself(t *testing.T) {
 }
 
 func TestActionRefusesBadInputs(t *testing.T) {
+	testtime.Slow(t)
 	repo := fleet(t)
 	for _, c := range []struct {
 		inputs string
@@ -178,6 +182,7 @@ func TestActionRefusesBadInputs(t *testing.T) {
 }
 
 func TestActionStopsWhatIsNoLongerCheckedUnlessItsRemovalIsRecorded(t *testing.T) {
+	testtime.Slow(t)
 	repo, detail := fleet(t), baseline.DetailPath(baseline.File)
 	alpha := func(lists string) string { return `{"version": 1, "connectors": {"alpha": {` + lists + `}}}` }
 	repo.Write(detail, alpha(`"held": [{"feature": "write-gating"}]`))

@@ -20,6 +20,7 @@ import (
 	"msp-verify/internal/atomicfile"
 	"msp-verify/internal/git"
 	"msp-verify/internal/gittest"
+	"msp-verify/internal/testtime"
 	"msp-verify/internal/textfile"
 )
 
@@ -44,6 +45,7 @@ func execute(args []string) int {
 }
 
 func TestScripts(t *testing.T) {
+	testtime.Slow(t)
 	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: func(env *testscript.Env) error {
 		env.Vars = append(env.Vars, gittest.Env...)
 		return nil

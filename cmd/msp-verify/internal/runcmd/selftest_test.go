@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"msp-verify/cmd/msp-verify/internal/cli"
+	"msp-verify/internal/testtime"
 	"msp-verify/runner"
 )
 
@@ -50,9 +51,7 @@ func TestSelftestListsOnlyWhatIsAskedFor(t *testing.T) {
 }
 
 func TestSelftestOfOneCaseKeepsItsEvidenceAndRecordsNothing(t *testing.T) {
-	if testing.Short() {
-		t.Skip("builds and drives a connector")
-	}
+	testtime.Slow(t)
 	keep := filepath.Join(t.TempDir(), "kept é")
 	code, stdout, stderr := callSelftest(t, "--case", "switch-ignored", "--keep", keep, "--json", "--runtime", "native", "--egress-guard", "proxy-env")
 	var report runner.SelftestReport

@@ -13,10 +13,12 @@ import (
 
 	"msp-verify/evidence/tasks"
 	"msp-verify/internal/proc"
+	"msp-verify/internal/testtime"
 )
 
 // TestAgainstPrometheus runs its scripts against a real server, which scrapes a service of the test's own.
 func TestAgainstPrometheus(t *testing.T) {
+	testtime.Slow(t)
 	if _, err := exec.LookPath("prometheus"); err != nil && os.Getenv("CI") != "" {
 		t.Fatal(err)
 	} else if err != nil {

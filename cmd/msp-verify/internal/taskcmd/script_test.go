@@ -18,6 +18,7 @@ import (
 	"msp-verify/cmd/msp-verify/internal/checkcmd"
 	"msp-verify/cmd/msp-verify/internal/cli"
 	"msp-verify/internal/gittest"
+	"msp-verify/internal/testtime"
 )
 
 func TestMain(m *testing.M) {
@@ -36,6 +37,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
+	testtime.Slow(t)
 	t.Parallel()
 	runScripts(t, "testdata")
 }

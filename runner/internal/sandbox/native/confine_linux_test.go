@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"msp-verify/internal/testtime"
 	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/sandbox"
 	"msp-verify/runner/internal/sandbox/seal"
@@ -27,6 +28,7 @@ func oneBox(t *testing.T) *sandbox.Box {
 
 // TestAllOfItAsAnotherUser covers the caller who is not root, when the tests are run by root.
 func TestAllOfItAsAnotherUser(t *testing.T) {
+	testtime.Long(t)
 	if os.Getuid() != 0 {
 		t.Skip("the other tests run as such a user")
 	}
@@ -206,6 +208,7 @@ func TestMemoryIsLimited(t *testing.T) {
 }
 
 func TestABoxAtItsTaskLimitStarvesNoOther(t *testing.T) {
+	testtime.Slow(t)
 	c := open(t, confinedRuntime(t), newLayout(t, 3))
 	box := boxOf(t, c, 0)
 	succeeds(t, box, "fork", fmt.Sprint(limit.HardTasks-100))

@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/sys/unix"
 
+	"msp-verify/internal/testtime"
 	"msp-verify/runner/internal/sandbox"
 	"msp-verify/runner/internal/wire"
 )
@@ -122,6 +123,7 @@ func TestOpenNamesWhatIsWrongWithScratch(t *testing.T) {
 }
 
 func TestCloseEndsAnAgentThatHangs(t *testing.T) {
+	testtime.Slow(t)
 	eachRuntime(t, func(t *testing.T, r sandbox.Runtime) {
 		ctx, cancel := context.WithCancel(t.Context())
 		c, err := r.Open(ctx, newLayout(t, 3))

@@ -4,6 +4,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"msp-verify/internal/testtime"
 )
 
 const baselineFile = "tools/maintainer/verify_baseline.json"
@@ -27,6 +29,7 @@ func (r tree) changedSince(ref string) (string, error) {
 }
 
 func TestChangedSince(t *testing.T) {
+	testtime.Slow(t)
 	write := func(files ...string) func(tree) { return func(r tree) { r.Write(files...) } }
 	for name, test := range map[string]struct {
 		change func(tree)

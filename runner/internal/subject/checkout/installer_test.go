@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"msp-verify/internal/gittest"
+	"msp-verify/internal/testtime"
 	"msp-verify/runner/internal/demo"
 	"msp-verify/vendorsim"
 )
@@ -55,6 +56,7 @@ func checkInstaller(t *testing.T, c *Connector) {
 }
 
 func TestTheDemosInstallerTakesASoundReleaseAndNoOther(t *testing.T) {
+	testtime.Slow(t)
 	root := t.TempDir()
 	// This slug is one that a fixed list of decoy tags might hold.
 	must(t, demo.Add(root, "acronis"))

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"msp-verify/internal/term"
+	"msp-verify/internal/testtime"
 	"msp-verify/runner/internal/limit"
 )
 
@@ -59,6 +60,7 @@ func runShown(t *testing.T, p Program, args ...string) string {
 }
 
 func TestHostInterpretersRun(t *testing.T) {
+	testtime.Slow(t)
 	const script = "import ssl, sqlite3, sys; print(sys.version)"
 	for _, argv := range [][]string{{"python3", "-c", script}, {"/usr/bin/python3", "-c", script}, {"node", "-p", "process.version"}} {
 		t.Run(argv[0], func(t *testing.T) {
@@ -75,6 +77,7 @@ func TestHostInterpretersRun(t *testing.T) {
 }
 
 func TestVenvStaysOneAndNoneOfItRuns(t *testing.T) {
+	testtime.Slow(t)
 	for _, kind := range []string{"--symlinks", "--copies"} {
 		t.Run(kind, func(t *testing.T) {
 			work, err := filepath.EvalSymlinks(t.TempDir())

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"msp-verify/internal/testtime"
 	"msp-verify/runner/internal/subject/packages/packagestest"
 )
 
@@ -95,6 +96,7 @@ func binary(t *testing.T) string {
 }
 
 func TestFetchHoldsItsLimits(t *testing.T) {
+	testtime.Slow(t)
 	packagestest.Setenv(t, packagestest.NPM(t, pkg{Name: "large", Version: "1.0.0", Files: texts{"zeros": strings.Repeat("0", 2<<20)}}))
 	silent := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
 	defer silent.Close()
@@ -113,6 +115,7 @@ func TestFetchHoldsItsLimits(t *testing.T) {
 }
 
 func TestFetchShowsNoCredential(t *testing.T) {
+	testtime.Slow(t)
 	packagestest.Setenv(t, append(packagestest.NPM(t), packagestest.Pip(t)...))
 	denying := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }))
 	defer denying.Close()

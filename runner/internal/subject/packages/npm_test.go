@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"msp-verify/internal/testtime"
 	"msp-verify/runner/internal/subject/packages/packagestest"
 )
 
@@ -16,6 +17,7 @@ func nodeScript(expression string) string {
 }
 
 func TestNPMFetches(t *testing.T) {
+	testtime.Slow(t)
 	touch := "touch " + marker(t)
 	server := func(version string) pkg {
 		return pkg{
@@ -45,6 +47,7 @@ func TestNPMFetches(t *testing.T) {
 }
 
 func TestNPMChoosesTheProgram(t *testing.T) {
+	testtime.Slow(t)
 	files := texts{"a.js": nodeScript("'a'"), "b.js": nodeScript("'b'")}
 	packagestest.Setenv(t, packagestest.NPM(t,
 		pkg{Name: "@acme/named", Version: "1.0.0", Files: files, Bins: texts{"first": "a.js", "named": "./b.js"}},
@@ -71,6 +74,7 @@ func TestNPMChoosesTheProgram(t *testing.T) {
 }
 
 func TestNPMRefuses(t *testing.T) {
+	testtime.Slow(t)
 	local := t.TempDir()
 	manifest := `{"name": "local", "version": "1.0.0", "bin": "private", "scripts": {"prepare": "touch ` + marker(t) + `"}}`
 	must(t, os.WriteFile(filepath.Join(local, "package.json"), []byte(manifest), 0o600))

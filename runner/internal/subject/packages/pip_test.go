@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"msp-verify/internal/testtime"
 	"msp-verify/runner/internal/subject/packages/packagestest"
 )
 
@@ -22,6 +23,7 @@ func writes(path string) string { return fmt.Sprintf("import os; open(%q, 'w').c
 var word = pkg{Name: "Word", Version: "1.0", Files: texts{"word.py": "TEXT = 'hello'"}}
 
 func TestPipFetches(t *testing.T) {
+	testtime.Slow(t)
 	code := writes(marker(t))
 	hooked := pkg{Name: "hooked", Version: "1.0", Bins: texts{"other": "x:y"},
 		Files: texts{"hook.pth": code, "setup.py": code, "pip/__init__.py": code, "hooked/__init__.py": code}}
@@ -39,6 +41,7 @@ func TestPipFetches(t *testing.T) {
 }
 
 func TestPipChoosesTheProgram(t *testing.T) {
+	testtime.Slow(t)
 	renamed := pythonServer("renamed", "1.0", texts{"word": ""})
 	renamed.Bins = texts{"serve": "server:main"}
 	packagestest.Setenv(t, packagestest.Pip(t, word, renamed, pkg{Name: "native", Version: "1.0", Files: texts{"native-1.0.data/scripts/native": binary(t)}}))
@@ -52,6 +55,7 @@ func TestPipChoosesTheProgram(t *testing.T) {
 }
 
 func TestPipTakesTheIndexOfUV(t *testing.T) {
+	testtime.Slow(t)
 	packagestest.Setenv(t, packagestest.Pip(t, word, pythonServer("acme", "1.0", texts{"word": ""})))
 	index := os.Getenv("PIP_INDEX_URL")
 	for _, name := range []string{"UV_INDEX_URL", "UV_DEFAULT_INDEX"} {
@@ -72,6 +76,7 @@ func TestPipWritesNowhereElse(t *testing.T) {
 }
 
 func TestPipRefuses(t *testing.T) {
+	testtime.Slow(t)
 	written := marker(t)
 	code, local := writes(written), t.TempDir()
 	must(t, os.WriteFile(filepath.Join(local, "setup.py"), []byte(code), 0o600))
