@@ -75,7 +75,10 @@ func BenchmarkDeep(b *testing.B) {
 		run(p, "--features", "read-only")
 		var before, deep, all []outcome
 		for range 3 {
-			before, deep, all = append(before, run(old, "--deep")), append(deep, run(p, "--deep")), append(all, run(p, "--features", "all"))
+			before, deep = append(before, run(old, "--deep")), append(deep, run(p, "--deep"))
+			if len(all) == 0 || all[0].seconds < 60 { // a longer run varies little
+				all = append(all, run(p, "--features", "all"))
+			}
 		}
 		b.ReportMetric(0, "ns/op")
 		for name, outcomes := range map[string][]outcome{"release": before, "deep": deep, "all": all} {

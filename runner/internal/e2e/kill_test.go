@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -40,7 +41,8 @@ func (p *process) kill() {
 
 func (p *process) stopsRunning() {
 	p.t.Helper()
-	if !within(10*time.Second, func() bool { return len(p.processes()) == 0 }) {
+	runs := func(s stray) bool { return s.running }
+	if !within(10*time.Second, func() bool { return !slices.ContainsFunc(p.processes(), runs) }) {
 		p.t.Errorf("ten seconds later, these still run: %v", p.processes())
 	}
 	// Those include the containers' processes. A busy engine lists a container as running for a while after its last has gone.

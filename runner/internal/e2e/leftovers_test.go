@@ -30,7 +30,9 @@ func (p *process) processes() (found []stray) {
 		argv, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", row.PID))
 		mounts, _ := os.ReadFile(fmt.Sprintf("/proc/%d/mountinfo", row.PID))
 		if !row.Zombie && strings.Contains(string(argv)+string(mounts), p.mark) {
-			found = append(found, stray{"process", fmt.Sprintf("%d %q", row.PID, argv), true})
+			// Podman gives a container its first process on attaching. Until the start that only waits, as a created container does under Docker.
+			started := !strings.HasSuffix(string(argv), "runc\x00init\x00")
+			found = append(found, stray{"process", fmt.Sprintf("%d %q", row.PID, argv), started})
 		}
 	}
 	return found

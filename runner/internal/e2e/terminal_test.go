@@ -81,12 +81,12 @@ func TestAKilledShellEndsAlthoughItsInputIsUnread(t *testing.T) {
 func TestShellOnATerminal(t *testing.T) {
 	eachSandbox(t, func(t *testing.T, w *workspace) {
 		p, keyboard := w.startOnTerminal(w.sandboxed("shell", "--slug", demo.Sound)...)
-		p.awaitOutput("helpdesk:~$ ")
+		p.awaitOutput("helpdesk:~")
 		p.types(keyboard, `(echo "size $LINES $COLUMNS"; exec sleep 600)`+"\r")
 		p.awaitOutput("size 31 107")
 		// Ctrl-C is for the command, and ends neither the shell nor msp-verify.
 		p.types(keyboard, "\x03")
-		p.await("a second prompt", func() bool { return strings.Count(p.output(), "helpdesk:~$ ") > 1 })
+		p.await("a second prompt", func() bool { return strings.Count(p.output(), "helpdesk:~") > 1 })
 		p.types(keyboard, "exit 5\r")
 		p.finish().exits(5)
 

@@ -99,6 +99,7 @@ func (h *Harness) Once(ctx context.Context, world vendorsim.Config, p Provision,
 	if err != nil {
 		return result, err
 	}
+	layout.Unjudged = true
 	d, err := h.Start(ctx, layout, world, p)
 	if err != nil {
 		return result, err

@@ -44,6 +44,8 @@ type Layout struct {
 	// SideBySide says that boxes run at the same time, and First has those that are worth starting with the sidecar.
 	SideBySide bool
 	First      []int
+	// Unjudged says that nothing will be searched, as after a shell.
+	Unjudged bool
 	Extras
 }
 

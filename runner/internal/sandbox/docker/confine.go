@@ -103,7 +103,8 @@ func (c *containers) closeOtherFolders(host *container.HostConfig) {
 	if c.runtime.engine.Podman {
 		writable = append(writable, "/run", "/tmp", "/var/tmp")
 	}
-	if uid, _ := c.runtime.user(); uid == 0 {
+	// With a /dev of ours the engine mounts no /dev/pts, which a shell needs.
+	if uid, _ := c.runtime.user(); uid == 0 && !c.layout.Unjudged {
 		writable = append(writable, "/dev")
 	}
 	for _, folder := range writable {
