@@ -35,7 +35,8 @@ func (m *meter) read(members []member, simulating bool) (load wire.Load, changed
 	used := float64(cpu-m.cpu) / float64(now.Sub(m.at))
 	m.at, m.cpu = now, cpu
 	// On a crowded machine a box gets less than it wants, and would otherwise pass for one that waits.
-	if load.CPUs = math.Max(0, math.Round(used/cpuStep)*cpuStep); simulating || used > 0.05 && Crowded() {
+	crowd := Crowd()
+	if load.CPUs = math.Max(0, math.Round(used/cpuStep)*cpuStep); simulating || crowd > Swamped || crowd > 1 && used > 0.05 {
 		load.CPUs = math.Max(load.CPUs, 1)
 	}
 	load.Memory = load.Memory / memoryStep * memoryStep
@@ -53,12 +54,15 @@ func ownCPU() (total time.Duration) {
 	return total
 }
 
-// Crowded reports whether more tasks are ready to run than the machine has CPUs.
-func Crowded() bool {
-	var ready int
+// Swamped is the Crowd above which even busy work gets next to no CPU.
+const Swamped = 5
+
+// Crowd is the number of tasks that are ready to run, for each CPU of the machine.
+func Crowd() float64 {
+	var ready float64
 	text, _ := os.ReadFile("/proc/loadavg") // then none is
-	_, _ = fmt.Sscanf(string(text), "%f %f %f %d/", new(float64), new(float64), new(float64), &ready)
-	return ready > runtime.NumCPU()
+	_, _ = fmt.Sscanf(string(text), "%f %f %f %f/", new(float64), new(float64), new(float64), &ready)
+	return ready / float64(runtime.NumCPU())
 }
 
 // Reserve asks for the memory that the box will need in all, and returns what the machine can spare of it.

@@ -1,6 +1,9 @@
 package api
 
 import (
+	"regexp"
+
+	"msp-verify/evidence"
 	"msp-verify/runner/internal/check/judge"
 	"msp-verify/runner/internal/observation"
 )
@@ -30,6 +33,8 @@ func (s sweep) freshRead() judge.Result {
 	t := &judge.Tally{Claim: "reads after a write were not stale"}
 	for _, r := range s.own.Completeness.Rereads {
 		switch name := r.Read + " after " + r.Write; {
+		case r.Skipped != nil && r.Skipped.Trouble.Is(observation.Silent, observation.Unreached):
+			t.Block(name, "were not answered in time", evidence.CauseConnector)
 		case r.Skipped != nil:
 			t.Gap(name, "could not be staged: "+judge.Quote(s.Excerpt(r.Skipped.Text)))
 		case r.Asked || r.Changed:
@@ -42,6 +47,9 @@ func (s sweep) freshRead() judge.Result {
 	r.Record = append([]observation.Reread{}, s.own.Completeness.Rereads...)
 	return r
 }
+
+// gaveUp is in the words of a client whose own time limit ended the request. That says nothing of what it does with the page.
+var gaveUp = regexp.MustCompile(`(?i)deadline exceeded|timed? ?out`)
 
 func (s sweep) answerSize() judge.Result {
 	t := s.tally("answer size", "lists kept a 2 MB page from the agent", "an answer of at most 100 KB, however large the vendor's page")
@@ -60,6 +68,8 @@ func (s sweep) answerSize() judge.Result {
 			t.missedAs(c.About(), c)
 		case served < observation.LargePageBytes:
 			t.Gap(c.About(), "list records that cannot be made so large")
+		case c.Failed && gaveUp.MatchString(c.Text):
+			t.Block(c.About(), "gave up waiting for the page", evidence.CauseHarness)
 		default:
 			t.Hold(c.About())
 		}

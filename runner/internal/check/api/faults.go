@@ -109,6 +109,8 @@ func repeated(posts []observation.FaultedCall) judge.Result {
 		sent := pick.Only(c.Requests, c.Operation.Hit)
 		var r judge.Result
 		switch {
+		case len(sent) == 0 && c.Trouble.Is(observation.Silent):
+			r = judge.Unanswered(c.Trouble)
 		case len(sent) == 0:
 			r = judge.Skip("%s was not sent (%s)", c.Route, c.Fault)
 		case len(sent) == 1 && c.Trouble != nil:

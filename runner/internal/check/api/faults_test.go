@@ -56,6 +56,7 @@ func TestOwnsUp(t *testing.T) {
 		{"a repeat", repeats("X-Request-Id", "a", "a"), "no repeat", evidence.Fail, "no idempotency key"},
 		{"a repeat with a key", repeats("Idempotency-Key", "a", "a"), "no repeat", evidence.Pass, "one idempotency key"},
 		{"a repeat with two keys", repeats("Idempotency-Key", "a", "b"), "no repeat", evidence.Fail, "differing"},
+		{"a POST is not sent in time", in(func(o *seen) { o.Posts[0].Requests, o.Posts[0].Trouble = nil, jt.Silence }), "no repeat", evidence.Error, "silent"},
 		{"no POST works", in(func(o *seen) { o.Posts = nil }), "no repeat", evidence.Skip, ""},
 		{"doctor is wary", func(desk) {}, "doctor", evidence.Pass, ""},
 		{"doctor says ok", in(func(o *seen) { o.Health.Praise = "ok (HTTP 401)" }), "doctor", evidence.Fail, "ok (HTTP 401)"},

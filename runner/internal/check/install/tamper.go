@@ -33,6 +33,9 @@ func Refuses(run *observation.Run, own *observation.Probe) []judge.Result {
 		return []judge.Result{noScript()}
 	}
 	nothing := judge.Skip("install.sh installed no sound release over the previous binaries")
+	if t.Sound.Script.TimedOut {
+		nothing = judge.Unjudged("served a sound release, install.sh %s", t.Sound.Script.Ending())
+	}
 	results := []judge.Result{nothing.As("version"), nothing.As("doctor")}
 	if t.Sound.Installed() {
 		results = []judge.Result{version(run, t.Version).In(t.Version.File()).As("version"), reach(run, t).In(t.Doctor.File()).As("doctor")}

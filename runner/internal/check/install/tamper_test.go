@@ -65,3 +65,9 @@ func TestJudgeWhatTheInstalledCLISays(t *testing.T) {
 		"says nothing":        jt.Is(doctor("", vendorsim.Log{Requests: answered}, nil), evidence.Skip, ""),
 	})
 }
+
+func TestAnInstallerThatHangsOnASoundReleaseIsNoSkip(t *testing.T) {
+	own := jt.Probe("install-tamper")
+	own.Tamper = &observation.Tamper{Sound: observation.Release{Script: jt.Hung}}
+	jt.Hold(t, map[string]jt.Row{"version": jt.Is(jt.Named(Refuses(jt.Run(own), own), "version"), evidence.Error, "still running")})
+}

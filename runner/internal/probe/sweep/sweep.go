@@ -20,7 +20,7 @@ const (
 	// A server may run its CLI, so a slot is two processes. Together the slots take at most three quarters of the memory, or what the machine can spare.
 	fewestSlots, mostSlots = 2, limit.Processes / 16
 	// laneInterval is how long calls must stay waiting before another server joins in. On a crowded machine they wait for a CPU, and more servers would only cost more.
-	laneInterval, crowdedInterval = 100 * time.Millisecond, time.Second
+	laneInterval, crowdedInterval, swampedInterval = 100 * time.Millisecond, time.Second, 5 * time.Second
 	// A server makes way for a fresh one before it passes what a stream or the simulator's log may hold.
 	laneCalls, laneBytes = 500, limit.Output / 2
 	// hangsAmongOthers and hangsAlone bound the calls that each take a whole step limit. After that, the rest are not reached.
@@ -181,7 +181,7 @@ func awaitLane(done <-chan struct{}) {
 			return
 		case <-time.After(laneInterval):
 		}
-		if waited >= crowdedInterval || !drive.Crowded() {
+		if crowd := drive.Crowd(); crowd <= 1 || crowd <= drive.Swamped && waited >= crowdedInterval || waited >= swampedInterval {
 			return
 		}
 	}
