@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -31,6 +32,11 @@ func Spoiled(d *drive.Driver, trials *observation.Trials) {
 	}
 	var installs errgroup.Group
 	installs.SetLimit(atOnce)
+	// There the box has a small share of a CPU, and each install needs all of it to end within its limit.
+	if drive.Crowd() > drive.Swamped {
+		installs.SetLimit(1)
+		d.Allow(time.Duration(len(t.Spoiled)) * installSteps * d.StepLimit)
+	}
 	installs.Go(func() error {
 		s := run(d, &t.Sound)
 		defer s.Finish()
