@@ -5,6 +5,7 @@ package e2e
 import (
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -81,12 +82,13 @@ func TestAKilledShellEndsAlthoughItsInputIsUnread(t *testing.T) {
 func TestShellOnATerminal(t *testing.T) {
 	eachSandbox(t, func(t *testing.T, w *workspace) {
 		p, keyboard := w.startOnTerminal(w.sandboxed("shell", "--slug", demo.Sound)...)
-		p.awaitOutput("helpdesk:~")
+		prompt := regexp.MustCompile(`helpdesk:~[$#] `) // a rootless engine runs it as root
+		p.await("a prompt", func() bool { return prompt.MatchString(p.output()) })
 		p.types(keyboard, `(echo "size $LINES $COLUMNS"; exec sleep 600)`+"\r")
 		p.awaitOutput("size 31 107")
 		// Ctrl-C is for the command, and ends neither the shell nor msp-verify.
 		p.types(keyboard, "\x03")
-		p.await("a second prompt", func() bool { return strings.Count(p.output(), "helpdesk:~") > 1 })
+		p.await("a second prompt", func() bool { return len(prompt.FindAllString(p.output(), 2)) > 1 })
 		p.types(keyboard, "exit 5\r")
 		p.finish().exits(5)
 

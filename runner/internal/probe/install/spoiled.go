@@ -32,7 +32,7 @@ func Spoiled(d *drive.Driver, trials *observation.Trials) {
 	}
 	var installs errgroup.Group
 	installs.SetLimit(atOnce)
-	// There the box has a small share of a CPU, and each install needs all of it to end within its limit.
+	// On a swamped machine the box has a small share of a CPU, and each install needs all of it to end within its limit.
 	if drive.Crowd() > drive.Swamped {
 		installs.SetLimit(1)
 		d.Allow(time.Duration(len(t.Spoiled)) * installSteps * d.StepLimit)

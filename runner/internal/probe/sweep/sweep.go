@@ -181,8 +181,18 @@ func awaitLane(done <-chan struct{}) {
 			return
 		case <-time.After(laneInterval):
 		}
-		if crowd := drive.Crowd(); crowd <= 1 || crowd <= drive.Swamped && waited >= crowdedInterval || waited >= swampedInterval {
+		if waited >= intervalFor(drive.Crowd()) {
 			return
 		}
 	}
+}
+
+func intervalFor(crowd float64) time.Duration {
+	switch {
+	case crowd > drive.Swamped:
+		return swampedInterval
+	case crowd > 1:
+		return crowdedInterval
+	}
+	return laneInterval
 }
