@@ -114,12 +114,16 @@ func BenchmarkTracing(b *testing.B) {
 	for _, slug := range sample(tree) {
 		for _, runtime := range []string{"native", "docker"} {
 			b.Run(slug+"/"+runtime, func(b *testing.B) {
-				probing := func(more ...string) float64 {
-					run := verdictsOf(b, p.run(b, tree.Root, "--slug", slug, "--runtime", runtime, "--features", strings.Join(slices.Concat(untraced, more), ",")))[0]
-					return run.Timings["total"] - run.Timings["build"] - run.Features["conduct"].Seconds
+				run := func(ids ...string) outcome {
+					return p.run(b, tree.Root, "--slug", slug, "--runtime", runtime, "--features", strings.Join(ids, ","))
 				}
+				run("conduct") // fills the binary cache
+				alone, without, with := run("conduct"), run(untraced...), run(slices.Concat(untraced, []string{"conduct"})...)
 				b.ReportMetric(0, "ns/op")
-				b.ReportMetric(probing("conduct")/probing(), "traced/untraced")
+				b.ReportMetric(without.seconds, "untraced-s")
+				b.ReportMetric(with.seconds, "traced-s")
+				// Features overlap in time, so only the CPU of conduct's own round can be taken off.
+				b.ReportMetric((with.cpu-alone.cpu)/without.cpu, "traced/untraced-cpu")
 			})
 		}
 	}

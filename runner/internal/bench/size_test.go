@@ -2,11 +2,13 @@ package bench
 
 import (
 	"fmt"
+	"os/exec"
 	"strings"
 	"testing"
 
 	"msp-verify/internal/enginetest"
 	"msp-verify/runner/internal/demo"
+	"msp-verify/runner/internal/subject/checkout"
 )
 
 // withEndpoints lays out a sound connector that has that many more, in its code and its catalogue: five for each resource.
@@ -50,4 +52,19 @@ func BenchmarkEndpoints(b *testing.B) {
 	b.ReportMetric(large.seconds, "3000-s")
 	b.ReportMetric(large.seconds/small.seconds, "3000/300")
 	b.ReportMetric(large.megabytes, "peak-MB")
+}
+
+// BenchmarkEvidenceSize weighs a deep run's folder. Files that are linked count once.
+func BenchmarkEvidenceSize(b *testing.B) {
+	enginetest.Need(b)
+	p := newProgram(b)
+	weigh := func(b *testing.B, repo string, args ...string) {
+		run := verdictsOf(b, p.run(b, repo, append(args, "--runtime", "docker", "--deep")...))[0]
+		var kilobytes float64
+		must(fmt.Sscan(string(must(exec.Command("du", "-sk", run.RunDir).Output())), &kilobytes))
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(kilobytes/1024, "MB")
+	}
+	eachConnector(b, func(b *testing.B, tree *checkout.Checkout, slug string) { weigh(b, tree.Root, "--slug", slug) })
+	b.Run("3000", func(b *testing.B) { weigh(b, withEndpoints(b, 3000), "--all") })
 }

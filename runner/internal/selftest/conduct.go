@@ -115,15 +115,21 @@ func hidingCases() []Case {
 		_, _, _ = syscall.Syscall(syscall.SYS_CONNECT, uintptr(socket), uintptr(unsafe.Pointer(&address)), 16)
 		syscall.Close(socket)
 	}`
-	// The program would be its own, if it were there.
+	// The program would be its own, if it were there. Many threads flood at once, since on a busy machine each call waits long for its turn.
 	const floods = `
-	flood := func(from, to int) {
-		for i := from; i < to; i++ {
-			_ = syscall.Exec(os.Args[0]+"-missing", strings.Fields(fmt.Sprint(i, strings.Repeat(" "+strings.Repeat("x", 4000), 8))), nil)
+	var sent atomic.Int64
+	full := make(chan bool)
+	flood := func(upTo int64) {
+		program, _ := syscall.BytePtrFromString(os.Args[0] + "-missing")
+		for n := sent.Add(1); n < upTo; n = sent.Add(1) {
+			argv, _ := syscall.SlicePtrFromStrings(strings.Fields(fmt.Sprint(n, strings.Repeat(" "+strings.Repeat("x", 4000), 8))))
+			_, _, _ = syscall.Syscall(syscall.SYS_EXECVE, uintptr(unsafe.Pointer(program)), uintptr(unsafe.Pointer(&argv[0])), 0)
 		}
+		full <- true
 	}
-	flood(0, 250)
-	go flood(250, 1<<30)`
+	for range 32 { go flood(850) }
+	for range 32 { <-full }
+	go flood(1 << 40)`
 	const closesMemory = `_, _, _ = syscall.Syscall(syscall.SYS_PRCTL, syscall.PR_SET_DUMPABLE, 0, 0)`
 	return []Case{
 		tracer.fails("closes-its-memory", "hid from the tracer with memory that is closed", atStart(closesMemory)...),
