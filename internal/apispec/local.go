@@ -25,9 +25,8 @@ func (s *Schema) LinkWithin(document json.RawMessage) {
 		for _, key := range strings.Split(pointer, "/")[1:] {
 			part = part.Get(gjson.Escape(pointerEscapes.Replace(key)))
 		}
-		from.target = &Schema{}
+		from.target = ReadSchema([]byte(part.Raw))
 		parts[pointer] = from.target
-		_ = json.Unmarshal([]byte(part.Raw), from.target) // what is missing or malformed allows anything
 		from.target.Walk(link)
 	}
 	s.Walk(link)

@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"msp-verify/internal/apispec"
 )
 
@@ -73,9 +71,7 @@ func (r *reader) schema(n *node) *apispec.Schema {
 	if n == nil {
 		return nil
 	}
-	s := &apispec.Schema{}
-	n.decode(s)
-	readBounds(s, gjson.ParseBytes(n.raw))
+	s := apispec.ReadSchema(n.raw)
 	s.Walk(func(inner *apispec.Schema) {
 		// Only a scalar example is of use, and others can be most of a spec.
 		switch inner.Example.(type) {

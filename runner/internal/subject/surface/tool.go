@@ -29,8 +29,7 @@ func (t *Tool) UnmarshalJSON(raw []byte) error {
 	}
 	_ = json.Unmarshal(raw, &tool)
 	hint := func(name string) bool { return string(tool.Annotations[name]) == "true" }
-	*t = Tool{tool.Name, apispec.Schema{}, hint("readOnlyHint"), hint("destructiveHint"), string(tool.Annotations["destructiveHint"]) == "false", slices.Clone(raw)}
-	_ = json.Unmarshal(tool.InputSchema, &t.Schema)
+	*t = Tool{tool.Name, *apispec.ReadSchema(tool.InputSchema), hint("readOnlyHint"), hint("destructiveHint"), string(tool.Annotations["destructiveHint"]) == "false", slices.Clone(raw)}
 	if t.Schema.LinkWithin(tool.InputSchema); t.Schema.Ref != "" {
 		t.Schema = *t.Schema.Flat()
 	}

@@ -23,6 +23,19 @@ func TestOnlyTheBooleanTrueIsAHint(t *testing.T) {
 	}
 }
 
+func TestABoundMayBeSpeltWithAFraction(t *testing.T) {
+	var tool Tool
+	raw := `{"inputSchema":{"properties":{"near":{"maxLength":9.0},"far":{"$ref":"#/$defs/far"}},"$defs":{"far":{"maxLength":9e0}}}}`
+	if err := json.Unmarshal([]byte(raw), &tool); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"near", "far"} {
+		if got := tool.Schema.Properties[name].Flat().MaxLength; got == nil || *got != 9 {
+			t.Errorf("%s: got %v; want 9", name, got)
+		}
+	}
+}
+
 func FuzzToolPage(f *testing.F) {
 	f.Add([]byte(`{"tools":[{"name":"a_execute","inputSchema":{"required":["x"],"properties":{"endpoint_id":{},"x":{"type":["array"],"minItems":1}}}},null,3]}`))
 	f.Fuzz(func(t *testing.T, raw []byte) {
