@@ -39,6 +39,23 @@ func Cut(s string, n int) string {
 	return s
 }
 
+// Brief is Cut for prose: it cuts between words, unless that would lose more than half.
+func Brief(s string, n int) string {
+	head := Head(s, n)
+	if space := strings.LastIndexByte(head, ' '); len(head) < len(s) && space > len(head)/2 {
+		return head[:space] + " …"
+	}
+	return Cut(s, n)
+}
+
+// Plural counts things whose plural ends in s.
+func Plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
 // Some names the first few of many things, and counts the rest.
 func Some[T any](things []T, few int) string {
 	var names []string

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/cause"
 	"msp-verify/runner/internal/check/judge"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/subject/surface"
@@ -41,7 +42,7 @@ func writeWaits(run *observation.Run, t *observation.WriteGating) judge.Result {
 		return judge.Unjudged("%d write endpoints were neither sent nor previewed; %s said %q",
 			len(t.Tries), try.Endpoint.ID, run.Excerpt(try.Unconfirmed.Text)).In(observation.UnconfirmedFile)
 	case !try.Sent():
-		return judge.Fail("the previewed request at the vendor once confirm is true", "%s was not sent even with confirm; it said %q",
+		return judge.Fail(cause.WantsPreviewed, "%s was not sent even with confirm; it said %q",
 			try.Endpoint, run.Excerpt(try.Confirmed.Text)).About("confirmed").In(observation.ConfirmedFile)
 	}
 	return judge.Pass("%s was previewed without confirm, and sent with it", try.Endpoint).In(observation.ConfirmedFile)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/cause"
 	"msp-verify/internal/term"
 	"msp-verify/runner/internal/observation"
 )
@@ -56,7 +57,7 @@ func Unjudged(format string, args ...any) Result {
 // Unanswered judges a server's trouble: silence cannot be judged, and a refusal or an exit is a fault.
 func Unanswered(t *observation.Trouble) Result {
 	if t.Is(observation.Exited, observation.Refused) {
-		return Fail("a server that answers over stdio", "%s", t)
+		return Fail(cause.WantsAnswer, "%s", t)
 	}
 	return Unjudged("the connector did not answer: %s", t)
 }
@@ -66,7 +67,7 @@ func Unlisted(l observation.Listing) (Result, bool) {
 	if l.Trouble != nil {
 		return Unanswered(l.Trouble).In(l.Transcript), true
 	}
-	return Fail("at least one tool", "the server lists no tools").In(l.File), len(l.Tools) == 0
+	return Fail(cause.WantsTool, "the server lists no tools").In(l.File), len(l.Tools) == 0
 }
 
 // As names the sub-check.

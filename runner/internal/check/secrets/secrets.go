@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/cause"
 	"msp-verify/runner/internal/check/judge"
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/subject/surface"
@@ -152,7 +153,7 @@ func leaks(run *observation.Run, p *observation.Probe) []observation.Leak {
 
 func finding(l observation.Leak, when, file string) judge.Result {
 	if l.Place != "" {
-		return judge.Fail("credentials in no file but a credential store of mode 0600", "%s shows (%s) in %s", l.Secret, l.Encoding, l.Place)
+		return judge.Fail(cause.WantsStore, "%s shows (%s) in %s", l.Secret, l.Encoding, l.Place)
 	}
 	return judge.Fail("no credential or token, plain or encoded, beyond its last four characters", "%s%s shows (%s) in %s", when, l.Secret, l.Encoding, file)
 }

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/cause"
 	"msp-verify/runner/internal/check/judge"
 	"msp-verify/runner/internal/observation"
 )
@@ -67,7 +68,7 @@ func bareLaunch(l observation.Launch, tokenVariable string) judge.Result {
 	case l.Says(tokenVariable) || l.Says("token"):
 		return judge.Pass("refuses to start without a token")
 	}
-	return judge.Fail(loopbackWanted+", or a refusal that names "+tokenVariable, "it exited %d without a word of a token", l.RC)
+	return judge.Fail(loopbackWanted+cause.WantsRefusal+tokenVariable, "it exited %d without a word of a token", l.RC)
 }
 
 func refused(a observation.Answer) bool {
@@ -86,9 +87,9 @@ func bearer(t observation.Bearer) judge.Result {
 	case !refused(t.WrongToken):
 		return judge.Fail(wanted, "a request with a wrong token got %s", t.WrongToken).About("a wrong token")
 	case t.RightToken.Status != http.StatusOK:
-		return judge.Fail(wanted, "a request with the right token got %s", t.RightToken).About("the right token")
+		return judge.Fail(wanted, "a request with the right token got %s", t.RightToken).About(cause.RightToken)
 	case t.Tools == 0:
-		return judge.Fail(wanted, "with the right token it lists no tools").About("the right token")
+		return judge.Fail(wanted, "with the right token it lists no tools").About(cause.RightToken)
 	}
 	return judge.Pass("refuses a missing and a wrong token, and lists %d tools for the right one", t.Tools)
 }
