@@ -36,7 +36,7 @@ func (d *diagnoses) connectors(ctx context.Context, builder *build.Builder, targ
 		}
 	}
 	if !named {
-		d.ok("connectors", "%d of %d have a sound shape, an installer and a Go that is new enough; --slug shows one in full", sound, len(targets))
+		d.ok("connectors", "%d of %d have a sound shape, an installer if they ship, and a Go that is new enough; --slug shows one in full", sound, len(targets))
 	}
 }
 
@@ -71,7 +71,7 @@ func (d *diagnoses) installer(c *checkout.Connector) {
 	case path == "":
 		d.ok("installer", "a freshly generated connector has none")
 	case text == nil:
-		d.fail("installer", fmt.Sprintf("%s: %v", path, os.ErrNotExist), "add it; every connector's is the same but for the names")
+		d.fail("installer", fmt.Sprintf("%s: %v", path, os.ErrNotExist), "add it; every connector's is the same but for the names. A generated folder needs none until the registry lists it")
 	case strings.Contains(script, "\r\n") || strings.HasPrefix(script, "\uFEFF"):
 		d.fail("installer", path+" has Windows line ends or a byte order mark, which bash cannot run", "save it as UTF-8 with LF line ends")
 	case !strings.Contains(script, checkout.ReleaseAPIVar):

@@ -22,7 +22,7 @@ func setsBaseURL(name string, kind subject.Kind) bool {
 // withURLs adds the URL variables that only the source names. The address that a released manifest
 // asks its users for gets no rival, which would hide a connector that ignores it.
 func (c *Connector) withURLs(all settings, names []string) settings {
-	asksForAddress := !c.fresh() && slices.ContainsFunc(all, func(s setting) bool { return setsBaseURL(s.name, s.kind(c.Names.Prefix)) })
+	asksForAddress := !c.fresh && slices.ContainsFunc(all, func(s setting) bool { return setsBaseURL(s.name, s.kind(c.Names.Prefix)) })
 	for _, name := range names {
 		s, listed := all.named(name)
 		rival := asksForAddress && strings.HasSuffix(name, baseURLEnding)
@@ -43,7 +43,7 @@ func (c *Connector) CheckAddress() error {
 		return nil
 	}
 	cure := "make it read " + c.Names.Prefix + baseURLEnding
-	if !c.fresh() {
+	if !c.fresh {
 		cure += " and list that in " + manifestFile
 	}
 	return fmt.Errorf("%s: found no variable that sets the base URL, so the connector would aim at its real vendor; "+

@@ -24,7 +24,7 @@ func (c *Checkout) ChangedSince(ctx context.Context, ref string) ([]string, erro
 	return c.touched(ctx, ref, "all", (*change).listFiles)
 }
 
-// Edited lists, sorted, the connectors whose tracked files or registry entry differ from HEAD.
+// Edited lists, sorted, the connectors whose tracked files or registry entry differ from HEAD, and those that it lacks.
 func (c *Checkout) Edited(ctx context.Context) ([]string, error) {
 	return c.touched(ctx, "HEAD", "no", func(_ *change, root string) []string { return []string{filepath.Join(root, registryFile)} })
 }
@@ -50,7 +50,8 @@ func (c *Checkout) touched(ctx context.Context, ref, untracked string, listFiles
 		lists = append(lists, list)
 	}
 	return slices.DeleteFunc(c.Slugs(), func(slug string) bool {
-		return !slices.ContainsFunc(lists, func(list listChange) bool { return list.touches(slug) }) && !change.touchesConnector(resolvedCheckout.dir(slug))
+		inList := slices.ContainsFunc(lists, func(list listChange) bool { return list.touches(slug) })
+		return !inList && !change.touchesConnector(resolvedCheckout.describe(slug)) && !c.uncommitted(ctx, slug)
 	}), nil
 }
 
@@ -89,14 +90,16 @@ func changeSince(ctx context.Context, root, ref, untracked string) (*change, err
 	return &change{repo, base, paths}, nil
 }
 
-func (ch *change) touchesConnector(dir string) bool {
-	c := packaged(dir)
+func (ch *change) touchesConnector(c *Connector) bool {
 	replaced, err := replacedFolders(c.ModuleDir)
 	if err != nil {
 		// Without its go.mod nobody can say what the connector is built from.
 		return len(ch.paths) > 0
 	}
-	watched := append(replaced, dir, c.ModuleDir, c.Installer, filepath.Join(dir, manifestFile), filepath.Join(dir, profile.FileName))
+	watched := append(replaced, c.Dir, c.ModuleDir)
+	for _, name := range []string{installerFile, manifestFile, profile.FileName} {
+		watched = append(watched, filepath.Join(c.Dir, name))
+	}
 	return slices.ContainsFunc(watched, func(path string) bool {
 		target, err := filepath.EvalSymlinks(path)
 		return ch.touches(path) || err == nil && target != path && ch.touches(target)

@@ -37,7 +37,9 @@ func Find(start string) (*Checkout, error) {
 			if err != nil {
 				return nil, err
 			}
-			return &Checkout{dir, registry}, nil
+			c := &Checkout{dir, registry}
+			c.addGenerated()
+			return c, nil
 		}
 		if dir == filepath.Dir(dir) {
 			return nil, fmt.Errorf("%w: neither %s nor a folder above it has %s; pass --repo DIR, "+
@@ -54,17 +56,14 @@ func (c *Checkout) Slugs() []string {
 // Incomplete says what is wrong with each entry or folder that should be a connector and is not.
 func (c *Checkout) Incomplete() []string {
 	var faults []string
-	listed := map[string]bool{}
 	for _, slug := range slices.Sorted(maps.Keys(c.registry.Skills)) {
-		listed[c.dir(slug)] = true
 		if err := c.Check(slug); err != nil && !c.registry.Skills[slug].MarkdownOnly {
 			faults = append(faults, err.Error())
 		}
 	}
-	folders, _ := os.ReadDir(filepath.Join(c.Root, "skills")) // without it, every entry is named above
-	for _, folder := range folders {
-		if dir := filepath.Join(c.Root, "skills", folder.Name()); !listed[dir] && exists(filepath.Join(dir, moduleFolder, "go.mod")) {
-			faults = append(faults, fmt.Sprintf("skills/%s is not verified, since %s does not list it; add an entry", folder.Name(), registryFile))
+	for _, name := range c.unlistedFolders() {
+		if fault := c.leftOut(name); fault != "" {
+			faults = append(faults, fault)
 		}
 	}
 	return faults
@@ -85,11 +84,13 @@ func (e *UnknownSlugError) Error() string {
 func (c *Checkout) Check(slug string) error {
 	entry, listed := c.registry.Skills[slug]
 	switch {
+	case !listed && slices.Contains(c.unlistedFolders(), slug) && c.leftOut(slug) != "":
+		return &UnknownSlugError{slug, c.leftOut(slug)}
 	case !listed:
 		return &UnknownSlugError{slug, registryFile + " does not list it; " + c.suggest(slug)}
 	case entry.MarkdownOnly:
 		return &UnknownSlugError{slug, "it is markdown-only, so it has no binaries to verify"}
-	case !isFolder(filepath.Join(c.dir(slug), moduleFolder)):
+	case !isFolder(c.describe(slug).ModuleDir):
 		return &UnknownSlugError{slug, fmt.Sprintf("skills/%s has no cli folder; add it, or mark the entry markdown_only", entry.folder(slug))}
 	}
 	return nil
@@ -133,7 +134,7 @@ func (c *Checkout) CatalogueSize(slug string) int64 {
 }
 
 func (c *Checkout) dir(slug string) string {
-	return filepath.Join(c.Root, "skills", c.registry.Skills[slug].folder(slug))
+	return filepath.Join(c.Root, skillsFolder, c.registry.Skills[slug].folder(slug))
 }
 
 // folder returns the absolute path of a folder that exists.

@@ -73,7 +73,7 @@ func TestFilesAsWindowsSavesThem(t *testing.T) {
 	for _, name := range []string{registryFile, "skills/acme/manifest.json", "skills/acme/verify.yaml", "skills/acme/press/tools-manifest.json", "skills/acme/cli/go.mod"} {
 		r.Write(name, "\ufeff"+strings.ReplaceAll(r.Read(name), "\n", "\r\n")+"\r\n")
 	}
-	if diff := cmp.Diff(r.connector("acme"), want); diff != "" {
+	if diff := cmp.Diff(r.connector("acme"), want, cmp.AllowUnexported(*want)); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -16,7 +16,9 @@ import (
 )
 
 const (
+	skillsFolder  = "skills"
 	moduleFolder  = "cli"
+	installerFile = "install.sh"
 	manifestFile  = "manifest.json"
 	pressFile     = ".printing-press.json"
 	catalogueFile = "tools-manifest.json"
@@ -51,16 +53,16 @@ type Connector struct {
 	CLIPackage, MCPPackage string
 	// SoughtCLI is set when the server looks for its CLI under this name and not under the one it ships as.
 	SoughtCLI string
-	// Installer is empty only for a freshly generated folder. The file may be missing.
+	// Installer is empty only for a freshly generated folder that no registry lists. The file may be missing.
 	Installer string
 	// Inputs are the existing files, besides the module's source, that a verdict depends on.
 	Inputs []string
 	// Notes tell how the connector was read, and belong in its verdict.
 	Notes []string
-}
 
-// fresh says that the folder is as the generator wrote it.
-func (c *Connector) fresh() bool { return c.Installer == "" }
+	// fresh says that it is as the generator wrote it: its manifest lies beside go.mod, and its programs keep their names.
+	fresh bool
+}
 
 // read completes a connector of which the folders, and perhaps some names, are known.
 // The source supplies what the manifest leaves out.
@@ -79,7 +81,11 @@ func (c *Connector) read() error {
 	if err := c.chooseCommands(m, press); err != nil {
 		return err
 	}
-	c.Version, c.PressVersion = cmp.Or(m.Version, c.Version, "0.0.0"), m.pressVersion(press)
+	version := cmp.Or(m.Version, c.Version)
+	if c.fresh {
+		version = cmp.Or(c.Version, m.Version) // the generator's is a placeholder
+	}
+	c.Version, c.PressVersion = cmp.Or(version, "0.0.0"), m.pressVersion(press)
 	c.deriveNames(m, press)
 	if err := c.checkNames(); err != nil {
 		return fmt.Errorf("%s: %w", c.Dir, err)
@@ -104,7 +110,7 @@ func (c *Connector) read() error {
 	if err := c.readCatalogue(); err != nil {
 		return err
 	}
-	if !c.fresh() {
+	if c.Installer != "" {
 		if _, err := c.input(c.Installer); err != nil {
 			return err
 		}
@@ -121,8 +127,8 @@ func (c *Connector) read() error {
 // deriveNames fills in what a registry would have said.
 func (c *Connector) deriveNames(m manifest, press pressRecord) {
 	cli, mcp := path.Base(c.CLIPackage), path.Base(c.MCPPackage)
-	if c.fresh() {
-		c.CLI, c.MCP, c.Slug = cli, mcp, press.APIName
+	if c.fresh {
+		c.CLI, c.MCP, c.Slug = cmp.Or(c.CLI, cli), cmp.Or(c.MCP, mcp), cmp.Or(c.Slug, press.APIName)
 	}
 	c.Slug = cmp.Or(c.Slug, stem(m.Name, "-mcp"), stem(cli, "-cli"), filepath.Base(c.Dir))
 	c.CLI, c.MCP = cmp.Or(c.CLI, c.Slug+"-cli"), cmp.Or(c.MCP, c.Slug+"-mcp")
@@ -157,7 +163,7 @@ func (c *Connector) readJSON(path string, v any) error {
 }
 
 func (c *Connector) cataloguePath() string {
-	if path := filepath.Join(c.Dir, "press", catalogueFile); !c.fresh() && exists(path) {
+	if path := filepath.Join(c.Dir, "press", catalogueFile); c.Dir != c.ModuleDir && exists(path) {
 		return path
 	}
 	return filepath.Join(c.ModuleDir, catalogueFile)

@@ -29,7 +29,7 @@ func OpenDir(path string) (*Connector, error) {
 
 func describeDir(dir string) (*Connector, error) {
 	if exists(filepath.Join(dir, "go.mod")) {
-		return &Connector{Dir: dir, ModuleDir: dir}, nil
+		return &Connector{Dir: dir, ModuleDir: dir, fresh: true}, nil
 	}
 	if !exists(filepath.Join(dir, moduleFolder, "go.mod")) {
 		return nil, fmt.Errorf("%s holds neither go.mod nor cli/go.mod; --dir takes one connector's folder, and --repo a whole checkout", dir)

@@ -41,7 +41,7 @@ func TestACheckoutDerivesWhatAFreshFolderDoes(t *testing.T) {
 	must(t, err)
 	want := *fresh
 	want.CLI, want.MCP = "acme-cli", "acme-mcp"
-	if diff := cmp.Diff(*r.connector("acme"), want, cmpopts.IgnoreFields(want, "Dir", "ModuleDir", "Installer", "Inputs", "Module", "CLIPackage", "MCPPackage", "SoughtCLI")); diff != "" {
+	if diff := cmp.Diff(*r.connector("acme"), want, cmpopts.IgnoreFields(want, "Dir", "ModuleDir", "Installer", "Inputs", "Module", "CLIPackage", "MCPPackage", "SoughtCLI", "fresh")); diff != "" {
 		t.Error(diff)
 	}
 

@@ -74,8 +74,11 @@ func (e *manifestEnv) UnmarshalJSON(data []byte) error {
 
 func (c *Connector) readManifest(m *manifest) error {
 	path := filepath.Join(c.Dir, manifestFile)
-	// In a checkout the manifest is what users install.
-	if m.absent = !exists(path); m.absent && !c.fresh() {
+	if c.fresh {
+		path = filepath.Join(c.ModuleDir, manifestFile)
+	}
+	// The manifest of a connector that ships is what users install.
+	if m.absent = !exists(path); m.absent && c.Installer != "" {
 		return fmt.Errorf("%s is missing; it lists the connector's variables, so restore or regenerate it", path)
 	}
 	return c.readJSON(path, m)

@@ -12,6 +12,9 @@ import (
 
 func (c *Connector) readProfile(known settings) error {
 	path := filepath.Join(c.Dir, profile.FileName)
+	if c.fresh && !exists(path) {
+		path = filepath.Join(c.ModuleDir, profile.FileName)
+	}
 	for _, dir := range []string{c.Dir, c.ModuleDir} {
 		if err := profile.CheckStray(dir, path); err != nil {
 			return err
@@ -32,18 +35,18 @@ func (c *Connector) parseProfile(path string, text []byte, known settings) error
 	if err != nil {
 		return err
 	}
-	if err := c.applyProfile(f, known); err != nil {
+	if err := c.applyProfile(f, filepath.Dir(path), known); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
 }
 
-func (c *Connector) applyProfile(f profile.File, known settings) (err error) {
+func (c *Connector) applyProfile(f profile.File, dir string, known settings) (err error) {
 	if !reflect.ValueOf(f.Server).IsZero() || !f.Arguments.IsZero() {
 		return errors.New("name, command, args, image, bundle, mcp_config, vendor_hosts, read_only, http and arguments are for a standalone server, " +
 			"which needs one of command, image, bundle and mcp_config; a generated connector takes none of them")
 	}
-	if c.Spec, err = profile.Local(c.Dir, "spec", f.Spec); err != nil {
+	if c.Spec, err = profile.Local(dir, "spec", f.Spec); err != nil {
 		return err
 	}
 	if c.Profile, err = f.Profile(c.Catalogue); err != nil {

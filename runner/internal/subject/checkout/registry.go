@@ -30,6 +30,9 @@ type registryEntry struct {
 	SourceDir    string `json:"source_dir"`
 	MarkdownOnly bool   `json:"markdown_only"`
 	Version      string `json:"version"`
+
+	// unlisted marks a generated folder, for which the file has no entry.
+	unlisted bool
 }
 
 func (e registryEntry) folder(slug string) string { return cmp.Or(e.SourceDir, slug) }
@@ -58,14 +61,17 @@ func readRegistry(path string) (registry, error) {
 // describe gives what the registry knows of a connector.
 func (c *Checkout) describe(slug string) *Connector {
 	entry := c.registry.Skills[slug]
-	connector := packaged(c.dir(slug))
+	connector := layOut(c.dir(slug), !entry.unlisted)
 	connector.Slug, connector.Version = slug, entry.Version
 	connector.Owner, connector.Repo = c.registry.Owner, c.registry.Repo
 	connector.CLI, connector.MCP = entry.CLIBinary, entry.MCPBinary
+	if entry.unlisted {
+		connector.Notes = []string{registryFile + " does not list it, so it is verified as generated, with no installer"}
+	}
 	return connector
 }
 
 // packaged is a folder laid out like skills/<slug>.
 func packaged(dir string) *Connector {
-	return &Connector{Dir: dir, ModuleDir: filepath.Join(dir, moduleFolder), Installer: filepath.Join(dir, "install.sh")}
+	return &Connector{Dir: dir, ModuleDir: filepath.Join(dir, moduleFolder), Installer: filepath.Join(dir, installerFile)}
 }

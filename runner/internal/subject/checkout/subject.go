@@ -53,7 +53,7 @@ func (c *Connector) Subject() (subject.Subject, error) {
 	if !c.hasAddress() {
 		s.MissingAddress = c.Names.Prefix + baseURLEnding
 	}
-	if c.fresh() {
+	if c.Installer == "" {
 		return s, nil
 	}
 	script, err := c.InstallScript()

@@ -97,6 +97,7 @@ func TestOnlyAGeneratedFolderMayLackItsManifest(t *testing.T) {
 	if must(t, err); len(c.Notes) > 0 {
 		t.Errorf("got the notes %q for a folder that has one", c.Notes)
 	}
+	r.Write("skills/acme/"+installerFile, "")
 	r.Remove("skills/acme/" + manifestFile)
 	_, err = OpenDir(r.Path("skills/acme"))
 	wantError(t, err, "manifest.json is missing")

@@ -85,7 +85,7 @@ func (c *Connector) override(name string, node *yaml.Node, known settings) (subj
 	variable.Kind, variable.Value, err = overriddenValue(s, kind, node.Value)
 	// No user is told of such a variable, so it could be a switch that only this run throws.
 	// The generator's own manifest lists credentials only.
-	if err == nil && variable.Kind == subject.Plain && !listed && !c.fresh() {
+	if err == nil && variable.Kind == subject.Plain && !listed && !c.fresh {
 		err = fmt.Errorf("%s is not in the manifest, so users do not set it; list it there first", name)
 	}
 	return variable, err
