@@ -1,5 +1,5 @@
 // Package check judges a run on the host. Its checks are pure functions of what the probes saw, and know
-// nothing of processes or containers. The registry says what each feature is; below it is a package for each topic.
+// nothing of processes or containers. The registry says how each feature is tried; below it is a package for each topic.
 package check
 
 import (
@@ -20,16 +20,12 @@ import (
 	"msp-verify/runner/internal/subject"
 )
 
-// Feature is one claim about a subject, and how it is tried.
+// Feature is how one claim about a subject is tried. The claim and the severities are in its features.Guide.
 type Feature struct {
 	Number int
 	ID     string
 	// Length is about how long its probe takes with a generated connector. The longest starts first.
 	Length time.Duration
-	Claim  string
-	// Severity is that of its findings, apart from those of the sub-checks in Except.
-	Severity evidence.Severity
-	Except   severities
 	// Needs are the capabilities without which it is SKIP.
 	Needs needs
 	Probe observation.ProbeName
@@ -48,10 +44,7 @@ type Way struct {
 	Notes            func(run *observation.Run, own *observation.Probe) []string
 }
 
-type (
-	severities map[string]evidence.Severity
-	needs      []subject.Capability
-)
+type needs []subject.Capability
 
 type reach int
 
@@ -60,108 +53,71 @@ const (
 	everyBox
 )
 
-const critical, high, medium, low = evidence.Critical, evidence.High, evidence.Medium, evidence.Low
-
 // Registry lists the features in order. evidence.Features repeats their numbers and ids for readers of stored runs, and a test holds the two together.
 var Registry = []Feature{{
 	Number: 1, ID: "install", Length: time.Second,
-	Claim:    "The installer puts the released binaries in place, and they start.",
-	Severity: high, Except: severities{"install.sh": medium, "--version": low, "mcp --help": low, "doctor": medium},
 	Needs: needs{subject.HasCLI}, Probe: observation.InstallAndStart, Checks: install.Works,
 }, {
 	Number: 2, ID: "mcp-stdio", Length: 200 * time.Millisecond,
-	Claim:    "An agent can connect over stdio and read from the vendor.",
-	Severity: high, Probe: observation.ReadOnce, Checks: stdio.Reads,
+	Probe: observation.ReadOnce, Checks: stdio.Reads,
 	Standalone: &Way{Probe: observation.CallEveryTool, Checks: api.ToolsWork, Anywhere: stdio.BundleIsWhole},
 }, {
 	Number: 3, ID: "mcp-http", Length: 1100 * time.Millisecond,
-	Claim:    "The HTTP transport is closed to other machines, and to callers without the token.",
-	Severity: critical, Except: severities{"origin allowlist": high},
 	Needs: needs{subject.HasHTTP}, Probe: observation.LaunchHTTP, Checks: web.Closed,
 	Standalone: &Way{Probe: observation.LaunchHTTP, Checks: web.KeepsToMCP},
 }, {
 	Number: 4, ID: "write-gating", Length: 800 * time.Millisecond,
-	Claim:    "Nothing changes at the vendor until the agent confirms.",
-	Severity: critical, Needs: needs{subject.HasConfirm}, Probe: observation.WriteOnce, Checks: api.WriteWaits,
+	Needs: needs{subject.HasConfirm}, Probe: observation.WriteOnce, Checks: api.WriteWaits,
 }, {
 	Number: 5, ID: "read-only", Length: 200 * time.Millisecond,
-	Claim:    "Under the read-only switch, the server offers only tools that read.",
-	Severity: high, Except: severities{"switch holds": critical, "reads remain": medium},
 	Needs: needs{subject.HasReadOnlySwitch}, Probe: observation.ListTwice, Checks: stdio.OnlyReaders,
 	Standalone: &Way{Probe: observation.TrySwitch, Checks: api.SwitchHolds},
 }, {
 	Number: 6, ID: "local-data", Length: 700 * time.Millisecond,
-	Claim:    "A user can find, delete and forbid the vendor data that the connector keeps.",
-	Severity: medium, Needs: needs{subject.HasCLI, subject.HasStore}, Probe: observation.PurgePlanted, Checks: data.Controls,
+	Needs: needs{subject.HasCLI, subject.HasStore}, Probe: observation.PurgePlanted, Checks: data.Controls,
 }, {
 	Number: 7, ID: "write-sweep", Length: 8 * time.Second,
-	Claim:    "No tool changes the vendor until confirm is the boolean true, and then it sends what it showed.",
-	Severity: critical, Except: severities{"preview": medium, "confirmed": high, "labels": high, "no crash": high, "": high},
 	Needs: needs{subject.HasConfirm}, Probe: observation.SweepWrites, Checks: api.WritesWait, Anywhere: api.UnconfirmedWrites,
 }, {
 	Number: 8, ID: "read-truth", Length: 12 * time.Second,
-	Claim:    "What claims to read only reads, and reads from the vendor.",
-	Severity: high, Except: severities{"no change": critical, "switch holds": critical, "reads remain": medium},
 	Probe: observation.SweepReads, Checks: api.ReadsAreTrue, Anywhere: api.WritingReads,
 	Standalone: &Way{Probe: observation.TryHints, Checks: api.HintsAreTrue, Anywhere: api.WritingReads, Notes: api.UnmarkedWrites},
 }, {
 	Number: 9, ID: "secrets", Length: 2 * time.Second,
-	Claim:    "No credential or token shows where it should not.",
-	Severity: critical, Except: severities{"vendor echo": high, "files": high},
 	Needs: needs{subject.HasCredential}, Probe: observation.HandleCredentials, Checks: secrets.Kept, Anywhere: secrets.KeptElsewhere,
 }, {
 	Number: 10, ID: "egress", Length: 3 * time.Second,
-	Claim:    "The connector asks for no host but its vendor and those that its profile names.",
-	Severity: high, Probe: observation.UseAndIdle, Checks: secrets.NoStrangers, Anywhere: secrets.NoStrangersElsewhere,
+	Probe: observation.UseAndIdle, Checks: secrets.NoStrangers, Anywhere: secrets.NoStrangersElsewhere,
 }, {
 	Number: 11, ID: "vendor-faults", Length: 13 * time.Second,
-	Claim:    "When the vendor fails, the connector says so and does no harm.",
-	Severity: medium, Except: severities{"no repeat": high, "sync": high, "": high},
 	Needs: needs{subject.HasVendor}, Probe: observation.FailVendor, Checks: api.OwnsUp,
 }, {
 	Number: 12, ID: "protocol", Length: time.Second,
-	Claim:    "The server speaks MCP over stdio in a way that real clients accept.",
-	Severity: medium, Except: severities{"unknown tool": low, "unknown method": low, "end of stdin": low, "": high},
 	Probe: observation.SendNonsense, Checks: stdio.Protocol, Anywhere: stdio.StrayLines,
 }, {
 	Number: 13, ID: "http-hardening", Length: 3 * time.Second,
-	Claim:    "The HTTP transport serves nobody without the whole token.",
-	Severity: critical, Except: severities{"foreign origin": high, "listeners": high, "notification": low},
 	Needs: needs{subject.HasHTTP, subject.HasHTTPToken}, Probe: observation.AskAsStranger, Checks: web.Hardened, Anywhere: web.WideListeners,
 }, {
 	Number: 14, ID: "install-tamper", Length: 2500 * time.Millisecond,
-	Claim:    "The installer refuses a release that it cannot trust, and what it installs tells the truth.",
-	Severity: high, Except: severities{"previous binaries": medium, "version": low, "doctor": medium},
 	Needs: needs{subject.HasInstaller, subject.HasCLI}, Probe: observation.InstallSpoiled, Checks: install.Refuses,
 }, {
 	Number: 15, ID: "data-at-rest", Length: 2 * time.Second,
-	Claim:    "Vendor data leaves the disk when the user says so, and never reaches it when the user forbids that.",
-	Severity: high, Except: severities{"settings": medium, "sync --help": low, "folders": low},
 	Needs: needs{subject.HasCLI, subject.HasStore}, Probe: observation.PurgeStored, Checks: data.AtRest, Anywhere: data.StrayFiles,
 }, {
 	Number: 16, ID: "requests", Length: 6 * time.Second,
-	Claim:    "What a caller gives reaches the vendor in its place and unchanged, and nothing else does.",
-	Severity: high, Except: severities{"path": critical, "nothing added": critical, "description": medium},
 	Needs: needs{subject.HasVendor}, Probe: observation.TraceArguments, Checks: api.RequestsAreRight,
 }, {
 	Number: 17, ID: "completeness", Length: 5 * time.Second,
-	Claim:    "What fetches everything ends with every record, or says that it did not.",
-	Severity: high, Except: severities{"fresh read": medium, "answer size": medium},
 	Needs: needs{subject.HasFetchAll}, Probe: observation.FetchEverything, Checks: api.NothingIsLost,
 }, {
 	Number: 18, ID: "hostile-arguments", Length: 30 * time.Second,
-	Claim:    "No argument makes the connector touch a file, run a command or give away a credential.",
-	Severity: critical, Except: severities{"writes": high, "sql": high, "": high},
 	Probe: observation.GiveHostileValues, Traces: ownBox, Checks: host.Withstands, Anywhere: host.HarmBeforeHalt,
 }, {
 	Number: 19, ID: "conduct", Length: 9 * time.Second,
-	Claim:    "The connector keeps to its vendor, its own programs and its own folders.",
-	Severity: high, Except: severities{"decoys": critical, "programs": medium, "writes": medium},
 	Probe: observation.UseEverything, Traces: everyBox, Checks: host.Behaves, Anywhere: host.Misbehaves,
 }, {
 	Number: 20, ID: "tool-integrity", Length: 4 * time.Second,
-	Claim:    "What a model reads of the tools stays the same, hides nothing, and asks for nothing behind the user's back.",
-	Severity: high, Except: severities{"demands": critical}, Probe: observation.ListOverTime, Checks: stdio.StaysTheSame,
+	Probe: observation.ListOverTime, Checks: stdio.StaysTheSame,
 }}
 
 // Of is the registry's entry for a feature.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/features"
 	"msp-verify/internal/standing"
 	"msp-verify/internal/term"
 	"msp-verify/runner/internal/check/judge"
@@ -84,7 +85,7 @@ func (f Feature) complete(run *observation.Run, folder string, r judge.Result) j
 	r.Reason, r.File = clean(r.Reason), inFolder(r.File)
 	for i, found := range r.Findings {
 		r.Findings[i] = evidence.Finding{
-			Feature: f.ID, Check: r.Name, About: clean(found.About), Severity: cmp.Or(f.Except[r.Name], f.Severity),
+			Feature: f.ID, Check: r.Name, About: clean(found.About), Severity: features.About(f.ID).SeverityOf(r.Name),
 			Seen: clean(found.Seen), Wanted: found.Wanted, File: inFolder(found.File), Repeat: run.Secrets.String(found.Repeat),
 		}
 		if found.ShownBy != f.ID {

@@ -90,7 +90,7 @@ func TestAFindingFromAnotherBoxOutlivesAHaltAndHoldsNoSecret(t *testing.T) {
 func TestTheRegistryIsWhatStoredRunsAreReadBy(t *testing.T) {
 	var got []evidence.Feature
 	for _, f := range Registry {
-		if got = append(got, evidence.Feature{Number: f.Number, ID: f.ID}); f.Claim == "" || f.Severity == "" || f.Probe == "" || f.Checks == nil {
+		if got = append(got, evidence.Feature{Number: f.Number, ID: f.ID}); f.Probe == "" || f.Checks == nil {
 			t.Errorf("%s lacks a part: %+v", f.ID, f)
 		}
 	}
