@@ -76,6 +76,7 @@ fuzz:
 
 docs:
 	go test ./cmd/msp-verify -run TestCommandReferenceIsCurrent -update
+	go test ./internal/features -run TestFeatureReferenceIsCurrent -update
 
 # CHECKOUT names a checkout of generated connectors, and SPECS a folder of OpenAPI files; see docs/performance.md.
 bench:

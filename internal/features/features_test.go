@@ -2,6 +2,7 @@ package features
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,5 +22,21 @@ func TestDeepStaysAtFifteenAndAllIsEveryFeature(t *testing.T) {
 	}
 	if _, err := Choose([]string{"0"}, false); err == nil || !strings.Contains(err.Error(), "tool-integrity, all") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestRunByNamesTheLeastChoiceThatHasTheFeature(t *testing.T) {
+	plain, _ := Choose(nil, false)
+	deep, _ := Choose(nil, true)
+	for _, f := range evidence.Features() {
+		want := "--features all"
+		if slices.Contains(plain, f) {
+			want = "default"
+		} else if slices.Contains(deep, f) {
+			want = "--deep"
+		}
+		if got := RunBy(f); got != want {
+			t.Errorf("%s: got %q, want %q", f.ID, got, want)
+		}
 	}
 }
