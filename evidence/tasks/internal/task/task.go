@@ -68,7 +68,8 @@ func (t Task) CheckMove(to State) error {
 		return fault.New(fault.IllegalMove, "task %s is %s, and moves no more", t.ID, t.State).
 			Hint("For further work, make a new task: msp-verify task from-spec SPEC")
 	default:
-		return fault.New(fault.IllegalMove, "task %s is %s and cannot become %s; it may move to: %s", t.ID, t.State, to, Join(legal))
+		return fault.New(fault.IllegalMove, "task %s is %s and cannot become %s; it may move to: %s", t.ID, t.State, to, Join(legal)).
+			Hint("%s", t.nextStep(to))
 	}
 }
 
