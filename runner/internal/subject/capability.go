@@ -38,6 +38,8 @@ type Installer struct {
 	Script []byte
 	// Owner and Repo are where it looks for releases, at the address in APIVar.
 	Owner, Repo, APIVar string
+	// NamedIn is the file that gives those two and the names of the binaries.
+	NamedIn string
 	// SaysImmutable is what it prints of a release that cannot be changed.
 	SaysImmutable string
 }

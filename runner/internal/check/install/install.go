@@ -21,6 +21,8 @@ func Works(run *observation.Run, own *observation.Probe) []judge.Result {
 	case len(t.Requests) == 0:
 		return []judge.Result{judge.Unjudged("install.sh %s and never asked the release server at %s: %s",
 			t.Script.Ending(), installer.APIVar, cmp.Or(complaint, "it gave no reason")).In(file)}
+	case (!t.Script.OK() || len(t.Wrong) > 0) && mismatch(run, t.Requests) != "":
+		return []judge.Result{judge.Fail(wanted, "%s", mismatch(run, t.Requests)).In(file)}
 	case !t.Script.OK():
 		return []judge.Result{judge.Fail(wanted, "install.sh %s: %s", t.Script.Ending(), complaint).In(file)}
 	case len(t.Wrong) > 0:

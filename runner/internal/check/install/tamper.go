@@ -44,7 +44,12 @@ func Refuses(run *observation.Run, own *observation.Probe) []judge.Result {
 		own := pick.Only(t.Spoiled, func(r observation.Release) bool { return slices.Contains(c.tampers, r.Tamper) })
 		results = append(results, refusals(own, t.Sound).AsMain(c.name))
 	}
-	return append(results, previous(t.Spoiled, t.Sound).As("previous binaries"))
+	results = append(results, previous(t.Spoiled, t.Sound).As("previous binaries"))
+	failed := slices.ContainsFunc(results, func(r judge.Result) bool { return r.Verdict == evidence.Fail })
+	if why := mismatch(run, t.Sound.Requests); why != "" && !t.Sound.Installed() && !failed {
+		return []judge.Result{judge.Unjudged("%s", why).In(observation.InstallsFile)}
+	}
+	return results
 }
 
 func served(r observation.Release) string {

@@ -57,7 +57,7 @@ func (c *Connector) Subject() (subject.Subject, error) {
 		return s, nil
 	}
 	script, err := c.InstallScript()
-	s.Installer = &subject.Installer{Script: script, Owner: c.Owner, Repo: c.Repo, APIVar: ReleaseAPIVar, SaysImmutable: "(sealed)"}
+	s.Installer = &subject.Installer{Script: script, Owner: c.Owner, Repo: c.Repo, APIVar: ReleaseAPIVar, NamedIn: registryFile, SaysImmutable: "(sealed)"}
 	return s, err
 }
 
