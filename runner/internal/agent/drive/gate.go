@@ -63,6 +63,13 @@ func (g *gate) expect(s *Session) {
 	}
 }
 
+// expectFirst gives a connection somewhere to go before any step has begun, as in a shell, which has none.
+func (g *gate) expectFirst(s *Session) {
+	if g != nil {
+		g.latest.CompareAndSwap(nil, s)
+	}
+}
+
 func (g *gate) accept(d *Driver, listener net.Listener) {
 	for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
 		g.marking.Lock()

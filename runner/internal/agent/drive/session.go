@@ -90,6 +90,7 @@ func (d *Driver) Session(name string, setup Setup) *Session {
 	s.open(vendorsim.SessionSpec{
 		Feature: d.Feature, Step: name, Scheme: scheme, Behaviour: s.toward(nil), Release: setup.Release, WinRM: setup.WinRM,
 	})
+	d.gate.expectFirst(s)
 	s.wireEnvironment(scheme, setup.Env)
 	if setup.ReadOnly {
 		s.Set(d.Subject.ReadOnly.Variables)
