@@ -16,11 +16,14 @@ import (
 	"msp-verify/runner/internal/observation"
 	"msp-verify/runner/internal/subject"
 	"msp-verify/runner/internal/wire"
+	"msp-verify/vendorsim"
 )
 
 // CallReport is what came of one tool call.
 type CallReport struct {
 	evidence.ToolCall
+	// Exchanges has the same requests with the credentials that each carried, and those for other hosts.
+	Exchanges []Exchange `json:"exchanges"`
 	// Started has the arguments of each program that the call started.
 	Started [][]string `json:"started"`
 	// Findings say, by sub-check of hostile-arguments, what the arguments made the connector do.
@@ -34,9 +37,11 @@ func Call(ctx context.Context, o Options, tool, arguments string) (report CallRe
 		return report, usagef(`the arguments must be one JSON object, such as '{"id": "7"}'`)
 	}
 	var run observation.Run
+	var secrets []redact.Secret
 	result, err := once(ctx, o, "call", true, func(d *dispatch.Dispatcher, job wire.Job) (wire.Result, error) {
 		job.Probe, job.Call, job.Traced = observation.CallOnce, &call, true
-		run = observation.Run{Subject: job.Subject, Secrets: redact.New(job.StandIns.Secrets...)}
+		secrets = job.StandIns.Secrets
+		run = observation.Run{Subject: job.Subject, Secrets: redact.New(secrets...)}
 		return d.Do(ctx, 0, job, dispatch.Attendant{})
 	})
 	if err != nil {
@@ -57,6 +62,7 @@ func Call(ctx context.Context, o Options, tool, arguments string) (report CallRe
 		return report, fmt.Errorf("the call was not made: %s", made.Trouble)
 	}
 	report = CallReport{ToolCall: made.Record("call", run.Secrets), Started: [][]string{}, Findings: host.Effects(run.Subject, made)}
+	report.Exchanges = vendorsim.Log{Requests: made.Requests, Attempts: made.Attempts}.Exchanges(secrets)
 	for _, e := range made.Hostile.Started {
 		for i, word := range e.Argv {
 			e.Argv[i] = run.Secrets.String(word)

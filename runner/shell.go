@@ -7,6 +7,7 @@ import (
 	"msp-verify/runner/internal/dispatch"
 	"msp-verify/runner/internal/subject/standalone"
 	"msp-verify/runner/internal/wire"
+	"msp-verify/vendorsim"
 )
 
 // Terminal is the user's end of a shell.
@@ -17,7 +18,13 @@ type Terminal struct {
 	Rows, Columns uint16
 	// Attach, when set, is called once the sandbox is ready. What it returns is called when the shell has exited.
 	Attach func() (detach func())
+	// Sent, when set, gets what the shell sends to the vendor and to other hosts, and the number that came too fast to be kept.
+	// It is never called during a write to Out or Err.
+	Sent func(exchanges []Exchange, missed int)
 }
+
+// Exchange is a request to the vendor, or a refused one for another host. It holds no secret.
+type Exchange = vendorsim.Exchange
 
 // Shell runs argv, or else o.Command or bash, in the sandbox of the one subject that o selects. It returns the exit code.
 func Shell(ctx context.Context, o Options, argv []string, terminal Terminal) (code int, err error) {
@@ -26,13 +33,13 @@ func Shell(ctx context.Context, o Options, argv []string, terminal Terminal) (co
 	}
 	itself := len(o.Command) > 0 && len(argv) == 0
 	result, err := once(ctx, o, "shell", false, func(d *dispatch.Dispatcher, job wire.Job) (wire.Result, error) {
-		if job.Shell = (&wire.Shell{Argv: argv, Server: itself}); terminal.Rows > 0 {
+		if job.Shell = (&wire.Shell{Argv: argv, Server: itself, Followed: terminal.Sent != nil}); terminal.Rows > 0 {
 			job.Shell.Size = &wire.Size{Rows: terminal.Rows, Columns: terminal.Columns}
 		}
 		if terminal.Attach != nil {
 			defer terminal.Attach()()
 		}
-		return d.Do(ctx, 0, job, dispatch.Attendant{Keys: readKeys(terminal.In), Screen: terminal.show})
+		return d.Do(ctx, 0, job, dispatch.Attendant{Keys: readKeys(terminal.In), Screen: terminal.show, Taken: terminal.tell})
 	})
 	return result.ShellExit, err
 }
@@ -55,6 +62,8 @@ func (t Terminal) show(screen wire.Screen) {
 	}
 	_, _ = out.Write(screen.Data) // a closed pipe is the reader's choice
 }
+
+func (t Terminal) tell(taken vendorsim.Taken) { t.Sent(taken.Exchanges, taken.Missed) }
 
 func readKeys(in io.Reader) <-chan wire.Keys {
 	keys := make(chan wire.Keys)

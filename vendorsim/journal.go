@@ -31,8 +31,7 @@ type journal struct {
 	err error
 }
 
-// openJournal keeps no files when dir is empty.
-func openJournal(dir string, secrets []redact.Secret) (*journal, error) {
+func newJournal(secrets []redact.Secret) *journal {
 	// Host and header names lose their letter case on the way.
 	spellings := slices.Clone(secrets)
 	for _, secret := range secrets {
@@ -40,7 +39,12 @@ func openJournal(dir string, secrets []redact.Secret) (*journal, error) {
 			spellings = append(spellings, redact.Secret{Name: secret.Name, Value: value})
 		}
 	}
-	j := &journal{secrets: redact.New(spellings...), files: map[string]*os.File{}}
+	return &journal{secrets: redact.New(spellings...), files: map[string]*os.File{}}
+}
+
+// openJournal keeps no files when dir is empty.
+func openJournal(dir string, secrets []redact.Secret) (*journal, error) {
+	j := newJournal(secrets)
 	if dir == "" {
 		return j, nil
 	}

@@ -35,6 +35,7 @@ func (s *session) admit(size int) bool {
 	}
 	if s.events >= maxSessionEvents || s.keptBytes+size > maxSessionBytes || s.account.keptBytes+size > maxFeatureBytes {
 		s.log.Overflow = true
+		s.missed++
 		return false
 	}
 	s.events++

@@ -34,6 +34,8 @@ type session struct {
 	log       Log
 	events    int
 	keptBytes int
+	// missed counts the events for which the log had no room.
+	missed int
 	// err is the first reason why the log cannot be trusted.
 	err    error
 	closed bool

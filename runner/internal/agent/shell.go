@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -26,16 +27,28 @@ const (
 type screen struct {
 	conn  *wire.Conn
 	error bool
+	// before puts a request ahead of the output that it led to.
+	before func()
 }
 
 func (s screen) Write(p []byte) (int, error) {
+	s.before()
 	return len(p), s.conn.Send(wire.Message{Screen: &wire.Screen{Data: p, Error: s.error}})
 }
 
 // shell runs the user's command, or bash, in a session like any probe's, and returns its exit code.
-func (w *worker) shell(d *drive.Driver) int {
-	defer d.Close()
+func (w *worker) shell(ctx context.Context) int {
+	d := drive.New(ctx, w.job, w)
 	s := d.Session("shell", drive.Setup{})
+	var requests *follower
+	if w.job.Shell.Followed {
+		requests = &follower{worker: w, session: s.Ports.ID}
+	}
+	// The last look comes after Close, which waits for what the processes have sent.
+	defer requests.follow(ctx)()
+	defer d.Close()
+	stdout := screen{conn: w.conn, before: func() { requests.catchUp(ctx) }}
+	stderr := screen{conn: w.conn, before: stdout.before, error: true}
 	s.Env["PS1"], s.Env["TERM"] = d.Subject.Slug+`:\w\$ `, "xterm"
 	spec := proc.Spec{Argv: []string{"/bin/bash", "--norc", "--noprofile"}, Dir: s.Home}
 	argv := w.job.Shell.Argv
@@ -45,7 +58,7 @@ func (w *worker) shell(d *drive.Driver) int {
 			spec.Argv = []string{"/bin/sh"} // an image may have only that, or none
 		}
 		if _, err := os.Stat(spec.Argv[0]); err != nil && len(argv) == 0 && !w.job.Shell.Server {
-			fmt.Fprintln(screen{w.conn, true}, "msp-verify: the image has no shell; give a command after --, such as", s.Env["MCP_SERVER"])
+			fmt.Fprintln(stderr, "msp-verify: the image has no shell; give a command after --, such as", s.Env["MCP_SERVER"])
 			return shellFailed
 		}
 	}
@@ -58,14 +71,14 @@ func (w *worker) shell(d *drive.Driver) int {
 		// Bash finds the command on the session's PATH, and not on ours.
 		spec.Argv = append(spec.Argv, append([]string{"-c", `exec "$@"`, filepath.Base(argv[0])}, argv...)...)
 	}
-	spec.Env = s.Environ()
+	spec.Env, spec.Stdout, spec.Stderr = s.Environ(), stdout, stderr
 	run := w.onPipes
 	if w.job.Shell.Size != nil {
 		run = w.onTerminal
 	}
 	result, err := run(d, spec)
 	if err != nil {
-		fmt.Fprintln(screen{w.conn, true}, "msp-verify:", err)
+		fmt.Fprintln(stderr, "msp-verify:", err)
 		return shellFailed
 	}
 	if result.ExitCode < 0 {
@@ -81,7 +94,7 @@ func (w *worker) onPipes(d *drive.Driver, spec proc.Spec) (proc.Result, error) {
 	}
 	defer stdin.Close()
 	go w.typeInto(keyboard)
-	spec.Stdin, spec.Stdout, spec.Stderr = stdin, screen{conn: w.conn}, screen{w.conn, true}
+	spec.Stdin = stdin
 	return proc.Run(d.Context(), spec)
 }
 
@@ -93,10 +106,10 @@ func (w *worker) onTerminal(d *drive.Driver, spec proc.Spec) (proc.Result, error
 	defer control.Close()
 	_ = pty.Setsize(control, &pty.Winsize{Rows: w.job.Shell.Size.Rows, Cols: w.job.Shell.Size.Columns}) // the default size works too
 	go w.typeInto(control)
-	shown := make(chan struct{})
+	shown, user := make(chan struct{}), spec.Stdout
 	go func() {
 		defer close(shown)
-		_, _ = io.Copy(screen{conn: w.conn}, control) // it ends in an error once the terminal has no user
+		_, _ = io.Copy(user, control) // it ends in an error once the terminal has no user
 	}()
 	// Bash leads a new session, and takes the terminal on its stdin as its own.
 	spec.Stdin, spec.Stdout, spec.Stderr = terminal, terminal, terminal

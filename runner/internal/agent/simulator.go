@@ -75,6 +75,8 @@ func perform(world *vendorsim.World, call wire.Call) (any, error) {
 		return nil, world.Set(call.Session, call.Step, call.Behaviour)
 	case wire.OpLog:
 		return world.StepLog(call.Session, call.Step)
+	case wire.OpTake:
+		return world.Take(call.Session)
 	case wire.OpClose:
 		return world.CloseSession(call.Session)
 	case wire.OpForget:

@@ -70,7 +70,7 @@ func (w *worker) work(ctx context.Context) wire.Result {
 
 	switch {
 	case w.job.Shell != nil:
-		result.ShellExit = w.shell(drive.New(ctx, w.job, w))
+		result.ShellExit = w.shell(ctx)
 	case w.job.Probe != "":
 		reserveThreads()
 		d := drive.New(ctx, w.job, w)

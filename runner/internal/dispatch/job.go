@@ -36,6 +36,8 @@ type Attendant struct {
 	// Keys and Screen are a shell's input and output.
 	Keys   <-chan wire.Keys
 	Screen func(wire.Screen)
+	// Taken gets what a shell has sent to the simulator.
+	Taken func(vendorsim.Taken)
 }
 
 // Do has box i prove its seal and do the job. It fills in the job's paths and network. It is safe for concurrent use.
@@ -122,6 +124,8 @@ func (d *Dispatcher) converse(box *sandbox.Box, job wire.Job, attendant Attendan
 			return NeedsTurns(message.NeedsTurns)
 		case message.Screen != nil && attendant.Screen != nil:
 			attendant.Screen(*message.Screen)
+		case message.Taken != nil && attendant.Taken != nil:
+			attendant.Taken(*message.Taken)
 		case message.WantKeys && attendant.Keys != nil:
 			go func() {
 				if keys, more := <-attendant.Keys; more {

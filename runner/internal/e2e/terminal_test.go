@@ -39,11 +39,12 @@ func (p *process) types(keyboard io.Writer, keys string) {
 func TestShellRunsACommandInTheWiredSandbox(t *testing.T) {
 	eachSandbox(t, func(t *testing.T, w *workspace) {
 		cmd := w.command(w.sandboxed("shell", "--slug", demo.Sound, "--", "bash", "-c",
-			`helpdesk-cli --version; curl -fsS -o /dev/null "$HELPDESK_BASE_URL/tickets" && echo vendor answers; cat >&2; echo "$1"; exit 7`, "-", "a 'b' $c")...)
+			`helpdesk-cli --version; curl -fsS -o /dev/null "$HELPDESK_BASE_URL/tickets" -d "key=$HELPDESK_API_KEY" && echo vendor answers; cat >&2; echo "$1"
+			curl -s https://elsewhere.invalid; exit 7`, "-", "a 'b' $c")...)
 		cmd.Stdin = strings.NewReader("typed")
 		r := w.launch(cmd).finish().exits(7)
 		equal(t, "stdout", string(r.stdout.Bytes()), "helpdesk-cli 1.0.0\nvendor answers\na 'b' $c\n")
-		mentions(t, string(r.stderr.Bytes()), "typed")
+		mentions(t, string(r.stderr.Bytes()), "typed", "[HELPDESK_API_KEY] POST /tickets key=<", "refused   CONNECT elsewhere.invalid:443")
 		if _, err := os.Stat(w.evidenceRoot()); err == nil {
 			t.Error("shell wrote evidence")
 		}
@@ -89,6 +90,8 @@ func TestShellOnATerminal(t *testing.T) {
 		// Ctrl-C is for the command, and ends neither the shell nor msp-verify.
 		p.types(keyboard, "\x03")
 		p.await("a second prompt", func() bool { return len(prompt.FindAllString(p.output(), 2)) > 1 })
+		p.types(keyboard, `curl -so /dev/null "$HELPDESK_BASE_URL/tickets"`+"\r")
+		p.awaitOutput("request   200 [no credential] GET /tickets\r\n")
 		p.types(keyboard, "exit 5\r")
 		p.finish().exits(5)
 

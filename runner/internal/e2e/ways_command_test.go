@@ -72,6 +72,14 @@ func TestWaysDoctorCallAndRepeatTakeACommand(t *testing.T) {
 	})
 }
 
+func TestWaysAShellReachesTheVendorByItsName(t *testing.T) {
+	w := nativeProject(t)
+	fetch := []string{"--", "sh", "-c", `curl -fso /dev/null --noproxy '*' -H "Authorization: Bearer $NOTES_TOKEN" https://api.notes.invalid/me`}
+	named := words("--env NOTES_TOKEN --vendor-host api.notes.invalid")
+	w.try("shell", named, fetch).exits(0, "200 [NOTES_TOKEN] GET /me")
+	w.try("shell", named, words("--no-requests"), fetch).exits(0).avoids("GET /me")
+}
+
 func TestWaysAnEnvFileGivesOnlyItsNames(t *testing.T) {
 	w := nativeProject(t)
 	w.put("settings.txt", "NOTES_TOKEN="+realValue+"\nNOTES_URL=https://notes.invalid\n")

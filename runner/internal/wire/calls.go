@@ -9,14 +9,15 @@ import (
 	"msp-verify/vendorsim"
 )
 
-// Op names a call. Open, Set, Log and Close are methods of vendorsim.World, and come from a box. Link and Forget come from the runner, and Reserve goes to it.
+// Op names a call. Open, Set, Log, Take and Close are methods of vendorsim.World, and come from a box. Link and Forget come from the runner, and Reserve goes to it.
 type Op string
 
-// The operations. Open replies with a Session; Log and Close with a Log; Link with a Link; Reserve with the bytes that the box may use.
+// The operations. Open replies with a Session; Log and Close with a Log; Take with a Taken; Link with a Link; Reserve with the bytes that the box may use.
 const (
 	OpOpen    Op = "open"
 	OpSet     Op = "set"
 	OpLog     Op = "log"
+	OpTake    Op = "take"
 	OpClose   Op = "close"
 	OpForget  Op = "forget"
 	OpLink    Op = "link"

@@ -42,6 +42,8 @@ type Message struct {
 	WantKeys bool    `json:",omitempty"`
 	Keys     *Keys   `json:",omitempty"`
 	Screen   *Screen `json:",omitempty"`
+	// Taken is what a shell has sent to the simulator. It comes before any Screen that shows the answer.
+	Taken *vendorsim.Taken `json:",omitempty"`
 }
 
 // Load is what a box takes of the machine.
@@ -99,6 +101,8 @@ type Shell struct {
 	Server bool
 	// Size is set when the user is at a terminal.
 	Size *Size
+	// Followed asks for Taken.
+	Followed bool
 }
 
 // Size is a terminal's size.

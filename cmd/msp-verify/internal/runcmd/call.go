@@ -63,13 +63,13 @@ Exit codes: 0 no harm was seen, 1 harm was seen, 2 the call could not be made or
 }
 
 func showCall(out io.Writer, report runner.CallReport) {
-	say := func(label, text string) { fmt.Fprintf(out, "%-9s %s\n", label, term.Line(text)) }
+	say := func(label, text string) { fmt.Fprintln(out, labelled(label, text)) }
 	say("call", report.Tool+" "+string(report.Arguments))
 	for _, argv := range report.Started {
 		say("started", term.Command(argv...))
 	}
-	for _, r := range report.VendorRequests {
-		say("request", r.Method+" "+r.Path+" "+r.BodyHead)
+	for _, e := range report.Exchanges {
+		fmt.Fprintln(out, exchangeLine(e))
 	}
 	say(map[bool]string{false: "answer", true: "error"}[report.IsError], report.AnswerHead)
 	for _, check := range slices.Sorted(maps.Keys(report.Findings)) {

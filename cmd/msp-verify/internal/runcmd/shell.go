@@ -12,13 +12,17 @@ import (
 
 func shellCommand() *cobra.Command {
 	var o runner.Options
+	var noRequests bool
 	cmd := &cobra.Command{
 		Use:   "shell --slug S [-- COMMAND...]",
 		Short: "Open a shell in a connector's sandbox",
 		Long: `Open a shell, or run one command, in the sandbox: both binaries are on PATH, the
 environment is wired and the simulator runs. Nothing is kept. The exit code is the shell's.
 
-What the connector prints reaches your terminal as it is.
+What the connector prints reaches your terminal as it is. Each request to the vendor adds a line
+to stderr: its status, the names of the credentials that it carried, its method and path, and
+the start of its body. So does each refused request for another host.
+
 A standalone server is named as for run, and $MCP_SERVER holds its command. With nothing
 else named, COMMAND is that server, and runs beside a copy of the working folder. So is
 a COMMAND after --image that names a file of that folder.`,
@@ -31,7 +35,11 @@ a COMMAND after --image that names a file of that folder.`,
 				return err
 			}
 			o.Progress = withoutProgressLine(cmd)
-			code, err := runner.Shell(cmd.Context(), o, argv, terminalOf(cmd))
+			terminal := terminalOf(cmd)
+			if !noRequests {
+				showRequests(&terminal)
+			}
+			code, err := runner.Shell(cmd.Context(), o, argv, terminal)
 			if err != nil {
 				return exit(exitUnjudged, err)
 			}
@@ -41,7 +49,16 @@ a COMMAND after --image that names a file of that folder.`,
 	addConnectorFlags(cmd, &o, "the connector's `slug`")
 	addSandboxFlags(cmd, &o)
 	addSpecFlag(cmd, &o)
+	cmd.Flags().BoolVar(&noRequests, "no-requests", false, "do not list the requests on stderr")
 	return cmd
+}
+
+func showRequests(terminal *runner.Terminal) {
+	log := &requestLog{out: terminal.Err, newline: "\n"}
+	if terminal.Rows > 0 && xterm.IsTerminal(int(os.Stderr.Fd())) {
+		log.newline = "\r\n"
+	}
+	terminal.Out, terminal.Err, terminal.Sent = log.beside(terminal.Out), log.beside(terminal.Err), log.show
 }
 
 // withoutProgressLine is for a command whose own output follows, under which such a line would stay.
