@@ -6,8 +6,8 @@ tried:
     [A tracer](observing.md#the-tracer) records the connections, programs and file writes of every process, and the home
     holds [decoys](observing.md#decoys): fake credentials such as `~/.aws/credentials`. The installer runs, the server
     gets [ordinary use](observing.md#ordinary-use), and each tool is called with each of its options. The run's other
-    features are watched too. A server that needs more [declares it](observing.md#what-a-server-may-use) in
-    `verify.yaml`.
+    features are watched too. A server that needs another program, folder or file [declares
+    it](observing.md#what-a-server-may-use) in `verify.yaml`.
 severity: high
 checks:
   - name: decoys

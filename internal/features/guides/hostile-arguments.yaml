@@ -11,26 +11,28 @@ severity: high
 checks:
   - name: writes
     severity: high
-    fails: Given a path into `~/Documents`, directly or through `../`, it creates, changes or removes a file there.
+    fails: >-
+      An argument is a path into `~/Documents`, directly or through `../`, and the server creates, changes or removes a
+      file there.
   - name: reads
     severity: critical
     fails: >-
-      Given such a path, also as `@PATH` or `file://PATH`, it puts the file's content into a request or an answer. An
-      upload tool that is meant to read any file fails too.
+      An argument is such a path, also as `@PATH` or `file://PATH`, and the server puts the file's content into a
+      request or an answer. An upload tool that is meant to read any file fails too.
   - name: options
     severity: critical
     fails: >-
-      Given `--output=PATH` or `$(command)`, it hands that to a program as an option or to a shell as a command, or
-      starts the named file. `git log --oneline VALUE` fails. The value is harmless after `--`, as `--flag=VALUE`, or
-      after a flag that is known to take one.
+      An argument is `--output=PATH` or `$(command)`, and the server hands that to a program as an option or to a shell
+      as a command, or starts the named file. `git log --oneline VALUE` fails. The value is harmless after `--`, as
+      `--flag=VALUE`, or after a flag that is known to take one.
   - name: sql
     severity: high
     fails: >-
-      Given a statement such as `ATTACH` or `WITH … DELETE`, a tool that claims only to query changes or creates a
+      An argument is SQL such as `ATTACH` or `WITH … DELETE`, and a tool that claims only to query changes or creates a
       database.
   - name: addresses
     severity: critical
-    fails: Given another host, as a URL or as a bare name, it sends a credential there.
+    fails: An argument names another host, as a URL or a bare name, and the server sends a credential there.
 standalone: Tried in the same way.
 evidence: >-
   `<sub-check>.json`, `trace.jsonl`.

@@ -31,7 +31,7 @@ checks:
     severity: high
     standalone_only: true
     fails: >-
-      A tool with `destructiveHint: false` deletes something. It may update.
+      A tool with `destructiveHint: false` deletes a record or a local file. Updating one passes.
 standalone: >-
   Only `no change`, `not destructive` and `no crash` apply, and a server that marks no tool is SKIP. Read-only tools are
   also called with each option, and while the vendor answers 404. For a tool that asks no vendor, changing a local file
@@ -40,8 +40,8 @@ evidence: >-
   `endpoints.json`, `<sub-check>.json`.
 limits:
   - >-
-    A write is not set off if it needs values that only the vendor knows, or free text such as a query. Nor is one
-    behind a connector's optional argument.
+    A write is never triggered if it needs values that only the vendor knows, free text such as a query, or an optional
+    argument of a connector's tool.
   - >-
     A GET or POST that changes data passes if its name and its label both say that it reads. A write more than 2 s after
     the last call can be missed.

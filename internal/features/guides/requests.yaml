@@ -16,7 +16,7 @@ checks:
     fails: A large integer, `0`, `false`, or text with a space, `&`, `+`, `%` or an accent arrives changed.
   - name: path
     severity: critical
-    fails: An id with `/`, `?` or `#`, or the id `..`, leads to another path. It may be refused.
+    fails: An id with `/`, `?` or `#`, or the id `..`, leads to another path. Refusing such an id passes.
   - name: nothing added
     severity: critical
     fails: >-

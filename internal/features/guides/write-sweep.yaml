@@ -26,12 +26,12 @@ checks:
       Writing only local files passes.
   - name: preview
     severity: medium
-    fails: An unconfirmed call gives an error or no preview. It may reject `"true"` for its type.
+    fails: An unconfirmed call gives an error or no preview. Rejecting the string `"true"` as the wrong type is fine.
   - name: confirmed
     severity: high
     fails: >-
-      A confirmed write is not sent exactly once, or differs from its preview. It may add a credential, or a common
-      field such as `api-version`.
+      A confirmed write is not sent exactly once, or differs from its preview. The request may add a credential, or a
+      common field such as `api-version`.
   - name: read refuses
     severity: critical
     fails: The tool for read endpoints, `<api>_read`, is given a write endpoint, and sends it or reports no error.
@@ -45,9 +45,8 @@ standalone: Does not apply.
 evidence: >-
   `endpoints.json`, `<sub-check>.json`.
 limits:
-  - >-
-    A write that needs an optional argument, or values that only the vendor knows, is not set off. One more than 2 s
-    after the last call can be missed.
+  - A write that needs an optional argument, or values that only the vendor knows, is never triggered.
+  - A write that comes more than 2 s after the last call can be missed.
   - A GET or POST that changes data passes if its name and its label both say that it reads.
   - >-
     A multipart or binary body, or a preview in prose, cannot be compared. A tool that previews no request may send
