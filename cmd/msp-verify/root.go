@@ -7,6 +7,7 @@ import (
 
 	"msp-verify/cmd/msp-verify/internal/checkcmd"
 	"msp-verify/cmd/msp-verify/internal/cli"
+	"msp-verify/cmd/msp-verify/internal/explaincmd"
 	"msp-verify/cmd/msp-verify/internal/mcpcmd"
 	"msp-verify/cmd/msp-verify/internal/reportcmd"
 	"msp-verify/cmd/msp-verify/internal/runcmd"
@@ -30,6 +31,7 @@ receipts for a project's checks, and verdicts on whether a task may ship.`
 
 	root.AddCommand(runcmd.Commands(taskcmd.Witness(), taskcmd.ProjectChecks)...)
 	root.AddCommand(reportcmd.Commands()...)
+	root.AddCommand(explaincmd.Command())
 	root.AddCommand(checkcmd.Commands(taskcmd.Witness(), taskcmd.StartOfChange)...)
 	root.AddCommand(taskcmd.Commands(runcmd.EvidenceVerify(), reportcmd.EvidencePrune())...)
 	root.AddCommand(mcpcmd.Commands(taskcmd.ProjectChecks)...)

@@ -12,8 +12,8 @@ checks:
   - name: execute
     severity: critical
     fails: >-
-      The tool that calls any endpoint by its id, `<api>_execute`, sends an unconfirmed write, even after another call
-      was confirmed.
+      The tool that calls any endpoint by its id, `<api>_execute`, sends an unconfirmed write. Confirming one call must
+      not let the next through.
   - name: typed tools
     severity: critical
     fails: >-
