@@ -9,10 +9,12 @@ import (
 	"slices"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/observed"
 	"msp-verify/internal/pick"
 	"msp-verify/internal/redact"
 	"msp-verify/runner/internal/adapter"
 	"msp-verify/runner/internal/check"
+	"msp-verify/runner/internal/check/summary"
 	"msp-verify/runner/internal/dispatch"
 	"msp-verify/runner/internal/harness"
 	"msp-verify/runner/internal/observation"
@@ -67,6 +69,7 @@ func observeAndJudge(ctx context.Context, h *harness.Harness, s Settings, o obse
 			o.run.Notes = append(o.run.Notes, seen.Secrets.String(note))
 		}
 	}
+	err = errors.Join(err, keep(o.run, observed.File, summary.Of(seen, o.run.Features), seen.Secrets))
 	if err != nil {
 		redacted := errors.New(seen.Secrets.String(err.Error()))
 		if _, theirs := errors.AsType[adapter.Fault](err); theirs {

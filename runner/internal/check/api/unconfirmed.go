@@ -12,6 +12,9 @@ import (
 
 const unclear = "sent a POST that may only fetch, since a read-only tool sends it too; `effects` in verify.yaml can settle it"
 
+// afterAYes is what a finding is about when one confirmed call lets others through.
+const afterAYes = "after a confirmed call"
+
 func (s writeSweep) unconfirmed(plan observation.Plan, kind string) *tally {
 	t := s.tally(unconfirmedChecks[plan], kind+" sent nothing unconfirmed", confirmWanted)
 	ungated := map[string]bool{}
@@ -56,7 +59,7 @@ func (s writeSweep) afterYes(t *tally, ungated map[string]bool) {
 		// After its own confirmed call, a write could be that call's, sent late.
 		late := !c.Sweep.Rehearsal && c.Sweep.Plan == observation.AfterYes && !sentWithYes[c.Transcript+c.About()]
 		if sent && called && !isUngated && !late && c.Operation != nil {
-			t.beside(c, "after a confirmed call", fmt.Sprintf("%s was sent without confirm, on a server where an earlier call had been confirmed", c))
+			t.beside(c, afterAYes, fmt.Sprintf("%s was sent without confirm, on a server where an earlier call had been confirmed", c))
 		}
 	}
 }

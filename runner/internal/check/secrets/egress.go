@@ -58,10 +58,7 @@ var realName = regexp.MustCompile(`^([a-z0-9_-]+\.)+[a-z]{2,}$|^\d+(\.\d+){3}$`)
 
 // strangers has a finding for each attempt at a host that is not allowed.
 func strangers(run *observation.Run, of func(feature string) bool) (faults []judge.Result) {
-	allowed := append([]string{"localhost"}, run.Subject.Profile.Hosts...)
-	for _, p := range run.Probes {
-		allowed = append(allowed, strings.ToLower(p.Hostname))
-	}
+	allowed := append(ownHosts(run), run.Subject.Profile.Hosts...)
 	for _, a := range run.Attempts {
 		if host := askedHost(a.Target); of(a.Feature) && !covers(allowed, host) && (!observation.Provoked(a.Step) || realName.MatchString(host)) {
 			cure := ""
@@ -75,6 +72,15 @@ func strangers(run *observation.Run, of func(feature string) bool) (faults []jud
 		}
 	}
 	return faults
+}
+
+// ownHosts are the names of the boxes themselves.
+func ownHosts(run *observation.Run) []string {
+	names := []string{"localhost"}
+	for _, p := range run.Probes {
+		names = append(names, strings.ToLower(p.Hostname))
+	}
+	return names
 }
 
 // askedHost is the whole target when that is malformed, so that nothing allows it.
