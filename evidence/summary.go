@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"msp-verify/internal/pick"
+	"msp-verify/internal/cause"
 	"msp-verify/internal/term"
 )
 
@@ -18,9 +18,7 @@ const NotRun = "not run: "
 // DoesNotApply starts the reason of a feature whose claim a standalone server does not make.
 const DoesNotApply = "does not apply: "
 
-var exitMeanings = []string{"every feature passed or was skipped", "a feature failed", "something could not be judged"}
-
-// Summary is the run as a person reads it. It is safe to print on a terminal.
+// Summary is the run as a person reads it: what was found, the gravest first, and then each feature. It is safe to print on a terminal.
 func (r *Run) Summary() string {
 	var out strings.Builder
 	line := func(format string, args ...any) { out.WriteString(term.Line(fmt.Sprintf(format, args...)) + "\n") }
@@ -28,7 +26,13 @@ func (r *Run) Summary() string {
 	if r.Source != nil {
 		origin = strings.Join(strings.Fields(fmt.Sprintf("%s %.19s", r.Source.Kind, r.Source.Digest)), " ") + strings.TrimSuffix(", MCP "+r.Protocol, ", MCP ")
 	}
-	line("%s (%s) at %s on %s", strings.TrimSpace(r.Slug+" "+r.ConnectorVersion), origin, r.Head, r.Host)
+	groups, name := cause.Groups(r.told()), strings.TrimSpace(r.Slug+" "+r.ConnectorVersion)
+	line("%s: %s%s", name, cause.Count(groups, "finding"), r.unjudged())
+	for _, group := range groups {
+		out.WriteString("\n" + group.Terminal())
+	}
+	line("")
+	line("%s (%s) at %s on %s", name, origin, r.Head, r.Host)
 	proof := "not proved"
 	if r.EgressGuard.Proved {
 		proof = "proved"
@@ -53,10 +57,14 @@ func (r *Run) Summary() string {
 			inapplicable = append(inapplicable, f.ID)
 		case result.Verdict != Fail && result.Verdict != Error:
 			line("  %-*s %2d %-14s %s", width, result.Label(), f.Number, f.ID, result.brief())
+		case len(result.Findings) > 0:
+			line("  %-*s %2d %-14s %s", width, result.Label(), f.Number, f.ID, term.Plural(len(result.Findings), "finding"))
 		case strings.HasPrefix(result.Reason, NotRun) && len(r.HarnessProblems) > 0:
 			line("  %-*s %2d %-14s not run; see the problem below", width, result.Label(), f.Number, f.ID)
 		default:
 			line("  %-*s %2d %s", width, result.Label(), f.Number, f.ID)
+		}
+		if result.Verdict == Fail || result.Verdict == Error && (!strings.HasPrefix(result.Reason, NotRun) || len(r.HarnessProblems) == 0) {
 			for _, detail := range r.details(result) {
 				line("           %-7s %s", detail[0]+":", detail[1])
 			}
@@ -80,9 +88,47 @@ func (r *Run) Summary() string {
 	if r.ReusedFrom != "" {
 		line("  reused from: %s", r.ReusedFrom)
 	}
-	line("  evidence: %s", r.RunDir)
-	line("  exit %d: %s", r.ExitCode(), exitMeanings[r.ExitCode()])
+	if r.RunDir != "" {
+		line("  evidence: %s", r.RunDir)
+	}
 	return out.String()
+}
+
+func (r *Run) told() (told []cause.Finding) {
+	for _, feature := range Features() {
+		result := r.Features[feature.ID]
+		for _, f := range result.Findings {
+			told = append(told, cause.Finding{
+				Feature: feature.ID, Check: f.Check, About: f.About, Severity: string(f.Severity), Seen: f.Seen, Wanted: f.Wanted,
+				File: r.path(f.File), Call: f.Repeat, Repeat: result.Repeat, Shortcut: cause.Reprint(r.PressVersion, feature.ID),
+			})
+		}
+	}
+	return told
+}
+
+// unjudged keeps "no findings" from passing for a clean run.
+func (r *Run) unjudged() string {
+	var ids []string
+	for _, feature := range Features() {
+		if result, ran := r.Features[feature.ID]; ran && result.Verdict != Pass && result.Verdict != Skip && len(result.Findings) == 0 {
+			ids = append(ids, feature.ID)
+		}
+	}
+	switch {
+	case len(r.HarnessProblems) > 0:
+		return "; the run had a problem, which is told below"
+	case len(ids) > 0:
+		return "; see below why " + term.Some(ids, 5) + " did not pass"
+	}
+	return ""
+}
+
+func (r *Run) path(file string) string {
+	if folder := cmp.Or(r.ReusedFrom, r.RunDir); file != "" && folder != "" {
+		return filepath.Join(folder, file)
+	}
+	return ""
 }
 
 // brief names the sub-checks of a feature that held, and leaves their reasons to the verdict.
@@ -102,42 +148,28 @@ func (f FeatureResult) brief() string {
 	return strings.Join(names, ", ")
 }
 
-// findingsShown bounds the lines of one sub-check; the verdict has them all.
-const findingsShown = 5
-
-// details pairs a label with a text for all that explains a FAIL or an ERROR.
-func (r *Run) details(result FeatureResult) [][2]string {
-	var details [][2]string
+// details pairs a label with a text for what did not hold and has no finding.
+func (r *Run) details(result FeatureResult) (details [][2]string) {
 	add := func(label, text string) {
 		if text != "" {
 			details = append(details, [2]string{label, text})
 		}
 	}
 	explain := func(check string, o Outcome) {
-		prefix := strings.TrimPrefix(check+": ", ": ")
-		findings := pick.Only(result.Findings, func(f Finding) bool { return f.Check == check })
-		for _, f := range findings[:min(len(findings), findingsShown)] {
-			add("seen", fmt.Sprintf("%s%s [%s]", prefix, f.Seen, f.Severity))
-			add("call", f.Repeat)
-		}
-		if more := len(findings) - findingsShown; more > 0 {
-			add("seen", fmt.Sprintf("%sand %d more, which %s lists", prefix, more, VerdictFile))
-		}
-		if len(findings) == 0 {
-			add("seen", prefix+o.Reason)
-		}
+		add("seen", strings.TrimPrefix(check+": ", ": ")+o.Reason)
 		add("wanted", o.Wanted)
-		if o.File != "" {
-			add("file", filepath.Join(cmp.Or(r.ReusedFrom, r.RunDir), o.File))
-		}
+		add("file", r.path(o.File))
 	}
 	// One cause may keep several sub-checks from being judged.
 	told := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(result.Checks)) {
-		if check := result.Checks[name]; check.Verdict == Fail || check.Verdict == Error && !told[check.Reason] {
+		if check := result.Checks[name]; check.Verdict == Fail && len(result.Findings) == 0 || check.Verdict == Error && !told[check.Reason] {
 			told[check.Reason] = check.Verdict == Error
 			explain(name, check)
 		}
+	}
+	if len(result.Findings) > 0 {
+		return details
 	}
 	if len(details) == 0 {
 		explain("", result.Outcome)

@@ -89,17 +89,17 @@ func (b *tab) want(selector string, lines ...string) {
 func TestPageInABrowser(t *testing.T) {
 	testtime.Slow(t)
 	browser := startBrowser(t)
-	for name, test := range map[string]func(*tab){"filters": filters, "timeline": timeline, "findings": findings, "hostile text": hostileText, "contrast": contrast} {
+	for name, test := range map[string]func(*tab){"filters": filters, "timeline": timeline, "findings": findings, "card and history": cardAndHistory, "hostile text": hostileText, "contrast": contrast} {
 		t.Run(name, func(t *testing.T) { test(&tab{T: t, browser: browser}) })
 	}
 }
 
 func filters(b *tab) {
-	const slugs = "tbody th[scope=row]"
+	const slugs = "tbody th[scope=row] > span"
 	r := load(b, report.Options{}, fleet(b))
 	for _, c := range []struct{ field, keys, want string }{
 		{"text", "LE", "legacy leaky"}, {"text", "why dusty", "dusty"}, {"text", "nothing has this", ""},
-		{"verdict", "E", "leaky"}, {"era", "Press b", "dusty legacy"}, {"attention", " ", "dusty leaky"},
+		{"verdict", "E", "leaky"}, {"era", "Press b", "dusty legacy"}, {"attention", " ", "dusty legacy leaky"},
 	} {
 		b.open(r, "")
 		b.want(slugs, "dusty", "legacy", "leaky", "sound")
@@ -123,15 +123,34 @@ func timeline(b *tab) {
 
 	b.open(r, "#legacy/read-only")
 	b.want("#title", "legacy · read-only")
-	wantText(b, b.texts("dd"), "A reprint with press 4.34 or later should cure this.")
+	wantText(b, b.texts("#content p"), "from before press 4.34 should get this from a reprint")
 }
 
 func findings(b *tab) {
 	root := b.TempDir()
-	save(b, root, sweep("FAIL x:FAIL,!purge,+a,?upload", 0))
-	b.open(load(b, report.Options{}, root), "#acme/write-sweep")
-	b.want(`[data-key="acme/write-sweep"], #verdict, .checks .pill`, "FAIL 2/3", "FAIL 2/3", "FAIL 2/3")
-	wantText(b, b.texts("dd"), "x / purge [critical]: purge was sent", "needs a file (1: upload)")
+	run := sweep("FAIL execute:FAIL,!purge,+a,?upload", 0)
+	run.Features["write-sweep"].Findings[0].File = "f7-write-sweep/execute.json"
+	save(b, root, run, "f7-write-sweep/execute.json", `{"faults": [{"problem": "another", "tool": "other"},
+		{"problem": "purge was sent", "tool": "acme_execute", "arguments": {"endpoint_id": "purge"}, "vendor_requests": [{"method": "DELETE", "path": "/all", "status": 204}]}]}`,
+		"f7-write-sweep/a.jsonl", jsonLines(b, evidence.TranscriptLine{Time: epoch, Dir: "send", Msg: []byte(`{"id":1,"method":"tools/call","params":{"name":"search"}}`)}))
+	b.open(load(b, report.Options{}, root), "")
+	wantText(b, b.texts("#headline, .causes summary"), "1 finding: 1 critical.", "without being confirmed", "Cure: Make every tool")
+	b.do(chromedp.Click(".causes summary"), chromedp.Click(".causes a"))
+	b.want(`button[data-key="acme/write-sweep"], #verdict, .checks .pill`, "FAIL 2/3", "FAIL 2/3", "FAIL 2/3")
+	b.want(".events code", `acme_execute {"endpoint_id":"purge"}`, "DELETE /all → 204")
+	wantText(b, b.texts("dd"), "needs a file (1: upload)")
+}
+
+func cardAndHistory(b *tab) {
+	root := b.TempDir()
+	save(b, root, sweep("FAIL execute:FAIL,!a,+b", 0))
+	save(b, root, sweep("FAIL execute:FAIL,+a,!b", 1), seenAs(b, helpdesk)...)
+	r := load(b, report.Options{}, root)
+	b.open(r, "")
+	b.do(chromedp.Click(`a[data-key="acme/@card"]`))
+	wantText(b, b.texts("#content .card"), "What acme was seen to do", "Deletes tickets")
+	b.open(r, "#acme%2f@history")
+	b.want(".history td:last-child", "1, 1 new, 1 cured", "1")
 }
 
 func hostileText(b *tab) {
@@ -143,7 +162,7 @@ func hostileText(b *tab) {
 		"f2-mcp-stdio/command.json", jsonLines(b, evidence.Command{Argv: []string{text}, Stdout: text}),
 		evidence.VendorLog, jsonLines(b, evidence.VendorRequest{Feature: "mcp-stdio", Path: text, BodyHead: text}))
 	b.open(load(b, report.Options{}, root), "")
-	b.do(chromedp.Click(`[data-key$="/mcp-stdio"]`))
+	b.do(chromedp.Click(`button[data-key$="/mcp-stdio"]`))
 	b.eval(`document.querySelectorAll("details").forEach(d => d.open = true)`)
 	if got := strings.Count(b.texts("pre"), hostile[0]); got < 3 {
 		b.Errorf("the text shows in %d records, want all three", got)

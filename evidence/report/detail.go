@@ -11,6 +11,7 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/evidence/report/internal/timeline"
+	"msp-verify/internal/features"
 )
 
 // detailBytes is shared among the cells of a page, so that its size does not grow with the fleet.
@@ -26,6 +27,8 @@ type detail struct {
 	Feature string           `json:"feature"`
 	Verdict evidence.Verdict `json:"verdict"`
 	Label   string           `json:"label"`
+	// Causes have the findings, each with the events that show it.
+	Causes []detailCause `json:"causes,omitempty"`
 	// Facts are pairs of a label and its text.
 	Facts  [][2]string   `json:"facts"`
 	Checks []detailCheck `json:"checks"`
@@ -77,6 +80,7 @@ func (r *Report) details(columns []evidence.Feature) map[string]*detail {
 				budget := detailBytes * c.shares() / shares
 				d := row.detail(feature.ID, budget)
 				if err == nil {
+					d.addExhibits(records, budget/2)
 					d.addEvents(records, feature, c, budget-encodedSize(d))
 				} else {
 					d.Note = "The folder with this result's records is not in the evidence roots."
@@ -118,23 +122,20 @@ func (r *row) detailWithin(id string, limit int) *detail {
 			d.Facts = append(d.Facts, [2]string{label, strings.Join(texts, "\n")})
 		}
 	}
-	list("Findings", c.findingLines())
-	fact("Seen", c.Reason)
-	fact("Wanted", c.Wanted)
-	list("Gaps", c.gapLines())
-	fact("Cause", c.Cause)
-	if c.reprintCures(id) {
-		fact("Cure", "A reprint with press "+flipPress+" or later should cure this.")
+	d.Causes = r.detailCauses(id, limit)
+	// A feature's reason only joins those of its sub-checks, or of its findings.
+	if len(c.Checks) == 0 && len(d.Causes) == 0 {
+		fact("Seen", c.Reason)
 	}
+	list("Gaps", c.gapLines())
+	fact("Not judged because of", c.Cause)
+	fact("Claim", features.About(id).Claim)
 	list("Gate", r.rulingLines(id))
 	if c.passedOver != nil {
 		fact("Passed over", c.standsAgainst())
 	}
 	fact("Problem", strings.Join(c.from.problems(), "\n"))
 	fact("Repeat", c.Repeat)
-	if i := slices.IndexFunc(c.Findings, func(f evidence.Finding) bool { return f.Repeat != "" }); i >= 0 {
-		fact("First call", c.Findings[i].Repeat)
-	}
 	commit := c.from.Head
 	if c.from.otherCommit {
 		commit += ", another commit than the report's"
@@ -189,10 +190,8 @@ func (d *detail) addEvents(records *timeline.Run, feature evidence.Feature, c *c
 				continue
 			}
 			if budget > 0 {
-				shown := detailEvent{Kind: e.Kind, Title: line(e.Title, 200), Body: block(e.Body, bodyLimit), File: line(e.File, 200), Cited: wantCited}
-				if !e.Time.IsZero() {
-					shown.Time = e.Time.UTC().Format(time.TimeOnly + ".000")
-				}
+				shown := eventOf(e, bodyLimit)
+				shown.Cited = wantCited
 				if budget -= encodedSize(shown) + 1; budget >= 0 {
 					chosen[i] = &shown
 					continue
@@ -212,6 +211,14 @@ func (d *detail) addEvents(records *timeline.Run, feature evidence.Feature, c *c
 	if c.from.FormatVersion == 0 {
 		d.Note += "The Python harness gave commands no time, and tied only tool calls' requests to a feature; the rest are in " + evidence.VendorLog + "."
 	}
+}
+
+func eventOf(e timeline.Event, bodyLimit int) detailEvent {
+	shown := detailEvent{Kind: e.Kind, Title: line(e.Title, 200), Body: block(e.Body, bodyLimit), File: line(e.File, 200)}
+	if !e.Time.IsZero() {
+		shown.Time = e.Time.UTC().Format(time.TimeOnly + ".000")
+	}
+	return shown
 }
 
 func encodedSize(v any) int {

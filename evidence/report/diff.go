@@ -78,6 +78,7 @@ func (r *Report) Compare(oldRoot string, o Options) error {
 		case was.doubt() != "":
 			now.changes = []change{{Subject: "connector", Change: "not compared", Detail: was.doubt()}}
 		default:
+			now.before = was
 			now.changes = append(featureChanges(was, now, slices.Concat(r.columnIDs(), old.columnIDs())), toolChanges(was, now)...)
 		}
 		for i := range now.changes {

@@ -1,18 +1,13 @@
 package report
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
+	"io/fs"
 	"maps"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
-
-	"msp-verify/evidence/report/internal/timeline"
-	"msp-verify/internal/textfile"
 )
 
 // tool is a tool as the server listed it. Any field may matter to a client.
@@ -79,23 +74,12 @@ const (
 )
 
 func (r *row) tools() (map[string]tool, error) {
-	dir := r.cells[toolsFeature].from.details
-	if dir == "" {
-		return nil, errors.New("the original of a reused result is not in the evidence roots")
-	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	file, err := timeline.OpenRegular(root, toolsFile)
-	if err != nil {
-		return nil, fmt.Errorf("%s is missing or not a regular file", toolsFile)
-	}
-	defer file.Close()
 	var listed []tool
-	if err := json.NewDecoder(io.LimitReader(file, textfile.MaxSize)).Decode(&listed); err != nil {
-		return nil, fmt.Errorf("%s is not a list of tools: %w", toolsFile, err)
+	switch err := r.cells[toolsFeature].from.decode(toolsFile, &listed); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%s is missing or not a regular file", toolsFile)
+	case err != nil:
+		return nil, err
 	}
 	tools := map[string]tool{}
 	for _, t := range listed {

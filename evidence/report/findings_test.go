@@ -35,8 +35,8 @@ func TestEveryFormatShowsFindingsCoverageAndDeclarations(t *testing.T) {
 				wantText(t, got, `"exercised": 2`, `"severity": "critical"`)
 				continue
 			}
-			wantText(t, got, "PASS 2/3", "execute / tickets.delete [critical]", "execute / notes.add [low]")
-			if strings.Index(got, "[critical]") > strings.Index(got, "[low]") {
+			wantText(t, got, "PASS 2/3", "[low]")
+			if strings.Index(got, "tickets.delete was sent") > strings.Index(got, "notes.add was sent") {
 				t.Errorf("%s does not put the gravest first:\n%s", format, got)
 			}
 		}
@@ -52,7 +52,7 @@ func TestThousandsOfFindingsHideNoOtherFeature(t *testing.T) {
 	r := report.FromRuns([]*evidence.Run{evidencetest.Set(sweep("FAIL x:FAIL"+names, 0), "secrets", "FAIL files:FAIL,!TOKEN")})
 	for _, format := range []string{report.Table, report.Markdown, report.JUnit, report.HTML} {
 		got := render(t, r, format)
-		wantText(t, got, "TOKEN was sent", "more; the JSON report has them all")
+		wantText(t, got, "TOKEN was sent", "and 2")
 		if len(got) > 64<<10 {
 			t.Errorf("%s has %d bytes", format, len(got))
 		}
@@ -86,6 +86,60 @@ func TestDiffWorksOnFindingsAndCoverage(t *testing.T) {
 		}
 		if diff := cmp.Diff(strings.Join(changes, "; "), c.want); diff != "" {
 			t.Errorf("%s (-got +want):\n%s", name, diff)
+		}
+	}
+}
+
+func TestOneCauseIsToldOnceAndTheGravestFirst(t *testing.T) {
+	var runs []*evidence.Run
+	for _, slug := range []string{"a", "b", "c"} {
+		run := evidencetest.Set(newRun(slug, "4.24.0", "PPPPPPP", 0), "write-sweep", "FAIL execute:FAIL,!x,!y,!z")
+		evidencetest.Set(evidencetest.Set(run, "write-gating", "FAIL :FAIL,!unconfirmed"), "install", "FAIL --version:FAIL,!v")
+		run.Features["install"].Findings[0].Severity = evidence.Low
+		runs = append(runs, run)
+	}
+	for _, format := range []string{report.Table, report.Markdown, report.GitHub} {
+		got := render(t, report.FromRuns(runs), format)
+		const title = "It changes the vendor's data without being confirmed"
+		if strings.Count(got, title) != 1 || strings.Index(got, title) > strings.Index(got, "A basic command fails") {
+			t.Errorf("%s does not tell the critical cause once and first:\n%s", format, got)
+		}
+		wantText(t, got, "a write-gating", "b write-gating", "c write-gating", "with nobody asked", "send only when confirm", "from a reprint")
+	}
+	wantText(t, render(t, report.FromRuns(runs), report.Table), "15 findings with 2 causes: 1 critical, 1 low.\n\nCRITICAL", "and 8 more, also in b write-sweep / execute, c write-sweep / execute")
+}
+
+func TestAcceptedFindingsAreCountedAndNotPrinted(t *testing.T) {
+	run := evidencetest.Set(newRun("acme", "4.35.0", "PPPPPP", 0), "write-gating", "FAIL :FAIL,!old")
+	r := report.FromRuns([]*evidence.Run{evidencetest.Set(run, "read-only", "FAIL :FAIL,!fresh")})
+	r.Judge(gate(t, `"acme": ["write-gating"]`), report.Six)
+	for _, format := range []string{report.Table, report.Markdown} {
+		got := render(t, r, format)
+		wantText(t, got, "1 new finding: 1 critical. The baseline accepts 1 finding.", "fresh was sent", "not listed in")
+		if strings.Contains(got, "old was sent") {
+			t.Errorf("%s prints what is accepted:\n%s", format, got)
+		}
+	}
+}
+
+func TestWithOlderEvidenceTheNewComesFirst(t *testing.T) {
+	was, now := t.TempDir(), t.TempDir()
+	save(t, was, sweep("FAIL execute:FAIL,!old preview:PASS,+fresh", 0))
+	run := sweep("FAIL execute:FAIL,!old preview:FAIL,!fresh", 1)
+	run.Features["write-sweep"].Findings[1].Severity = evidence.Medium
+	save(t, now, run)
+	r := load(t, report.Options{}, now)
+	must(t, r.Compare(was, report.Options{}))
+	wantText(t, render(t, r, report.Table), "1 new finding: 1 medium. 1 older finding: 1 critical.\n\nMEDIUM", "Found before too:\n\nCRITICAL")
+}
+
+func TestAnOldFailHasALineForEachSubCheck(t *testing.T) {
+	run := evidencetest.Set(newRun("acme", "4.35.0", "PPPPPP", 0), "local-data", "FAIL doctor:PASS purge:FAIL sync:FAIL")
+	for _, format := range []string{report.Table, report.Markdown} {
+		got := render(t, report.FromRuns([]*evidence.Run{run}), format)
+		wantText(t, got, "2 findings", "why purge", "why sync")
+		if strings.Contains(got, "why local-data") {
+			t.Errorf("%s has the joined reason:\n%s", format, got)
 		}
 	}
 }

@@ -16,7 +16,10 @@ import (
 
 func TestTableShowsTheFlip(t *testing.T) {
 	got := render(t, load(t, report.Options{Slugs: []string{"sound", "skipped"}}, fleet(t)), report.Table)
-	want := `Press before 4.34: 2 connectors, 3 FAILs that a reprint should cure, 1 FAIL that a reprint may not cure
+	_, got, _ = strings.Cut(got, "No run or shard covered 1 connector: skipped\n")
+	want := `ERROR      leaky local-data: why leaky local-data
+
+Press before 4.34: 2 connectors, 3 FAILs that a reprint should cure, 1 FAIL that a reprint may not cure
   connector  press   install  mcp-stdio  mcp-http  write-gating  read-only  local-data
   dusty      4.9.1   FAIL     PASS       PASS      PASS          PASS       PASS
   legacy     4.24.0  PASS     PASS       FAIL      SKIP          FAIL       FAIL
@@ -26,12 +29,7 @@ Press 4.34 or later: 2 connectors, 1 FAIL on a current press, 1 ERROR
   leaky      4.34.0  PASS     PASS       PASS      FAIL          PASS       ERROR
   sound      4.35.3  PASS     PASS       PASS      PASS          PASS       PASS
 
-FAIL     dusty install: why dusty install
-FAIL     leaky write-gating: why leaky write-gating
-ERROR    leaky local-data: why leaky local-data
-
 4 connectors: 17 PASS, 5 FAIL, 1 SKIP, 1 ERROR.
-No run or shard covered 1 connector: skipped
 `
 	if diff := cmp.Diff(got, want); diff != "" {
 		t.Errorf("(-got +want):\n%s", diff)
@@ -89,11 +87,11 @@ func TestJUnitCountsFollowTheGate(t *testing.T) {
 func TestAnnotationsSayWhatGitHubWillNotShow(t *testing.T) {
 	var runs []*evidence.Run
 	for i := range 12 {
-		runs = append(runs, newRun(fmt.Sprint("c", i), "4.35.0", "F", 0))
+		runs = append(runs, newRun(fmt.Sprint("c", i), "4.35.0", "E", 0))
 	}
 	lines := strings.Split(strings.TrimSpace(render(t, report.FromRuns(runs), report.GitHub)), "\n")
 	if len(lines) != 10 || !strings.Contains(lines[9], "3 more") {
-		t.Errorf("got %q, want nine findings and a count of the rest", lines)
+		t.Errorf("got %q, want nine and a count of the rest", lines)
 	}
 }
 

@@ -64,7 +64,7 @@ func TestARunThatIsPassedOverStillAddsItsFindings(t *testing.T) {
 	save(t, root, of("one", sweepAlone("FAIL x:FAIL,+a,!b", 1)))
 	r := load(t, report.Options{}, root)
 	r.Judge(rules, report.Six)
-	wantText(t, render(t, r, report.Table), "x / b [critical]", "Gate failed: 1 new, 0 stale, 0 undecided, 1 accepted.")
+	wantText(t, render(t, r, report.Table), "x: b was sent", "Gate failed: 1 new, 0 stale, 0 undecided, 1 accepted.")
 }
 
 func TestAFullerResultOfAnotherCommitIsNotPassedOverInSilence(t *testing.T) {

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
-	"msp-verify/evidence"
+	"msp-verify/internal/pick"
+	"msp-verify/internal/term"
 )
 
 // The escapes of GitHub Actions' workflow commands, for text that is one line already.
@@ -34,17 +36,24 @@ type annotation struct{ title, text string }
 func (r *Report) writeAnnotations(w io.Writer) error {
 	var errors, warnings, notices []annotation
 	if slugs := r.uncovered(); len(slugs) > 0 {
-		errors = append(errors, annotation{"No run or shard covered " + plural(len(slugs), "connector"), strings.Join(slugs, ", ")})
+		errors = append(errors, annotation{"No run or shard covered " + term.Plural(len(slugs), "connector"), strings.Join(slugs, ", ")})
 	}
-	for _, issue := range r.issues() {
+	a := r.attention()
+	for _, g := range slices.Concat(a.fresh, a.known) {
+		shown, lines := pick.First(g.Findings, 3), []string{}
+		for _, f := range shown {
+			lines = append(lines, g.Line(f, 300))
+		}
+		lines = append(lines, g.Rest(len(shown)), g.Why, g.Advice(), g.Findings[0].Gate)
+		errors = append(errors, annotation{capital(g.Severity) + ": " + g.Title, strings.Join(slices.DeleteFunc(lines, func(text string) bool { return text == "" }), " | ")})
+	}
+	for _, issue := range a.issues {
 		errors = append(errors, annotation{issue.subject() + " (" + issue.label + ")", issue.text})
 	}
 	if r.gate != nil {
 		for _, note := range r.gateNotes() {
 			warnings = append(warnings, annotation{"Baseline", note})
 		}
-	} else if t := count(r.rows); t.reprint > 0 {
-		warnings = append(warnings, annotation{"Press before " + flipPress, fmt.Sprintf("A reprint should cure %d of the %s.", t.reprint, plural(t.verdicts[evidence.Fail], "FAIL"))})
 	}
 	for _, list := range r.remarks() {
 		notices = append(notices, annotation{fmt.Sprintf("%s (%d)", list.Title, len(list.Lines)), strings.Join(list.Lines, " | ")})

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"testing"
 	"unicode"
 
+	"github.com/google/go-cmp/cmp"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 	rawhtml "github.com/yuin/goldmark/renderer/html"
@@ -19,6 +21,7 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/evidence/report"
+	"msp-verify/internal/observed"
 )
 
 var hostile = []string{
@@ -133,5 +136,41 @@ func TestJSONKeepsTextAsItWas(t *testing.T) {
 	text := strings.ToValidUTF8(strings.Join(hostile, ""), "")
 	if got := rows(t, report.FromRuns([]*evidence.Run{hostileRun(text)}))[0].Results["mcp-stdio"].Reason; got != text {
 		t.Errorf("got %q, want %q", got, text)
+	}
+}
+
+// hostileCard has text in every field that a card shows, in both of two versions.
+func hostileCard(t *testing.T, text string) *report.Report {
+	roots := []string{t.TempDir(), t.TempDir()}
+	for i, root := range roots {
+		text += fmt.Sprint(i)
+		run, list := hostileRun(text), []string{text}
+		run.Slug, run.ReusedFrom, run.ConnectorVersion, run.Binaries = "acme", "", text, map[string]string{text: text}
+		run.Source = &evidence.Source{Kind: text, Name: text, Version: text, Digest: "d" + text}
+		save(t, root, run, seenAs(t, observed.Record{
+			Actions: []observed.Action{{Request: text, Kind: text, Detail: text, Verb: observed.Delete, Waits: observed.Never}, {Request: text, Kind: text, Verb: observed.Read}},
+			Local:   list, Stores: list, Untried: list, UntriedWrites: list, VendorHosts: list, VendorVariables: list, Hosts: list, Programs: list,
+			Connections: list, OutsideWrites: list, Decoys: list, Files: []string{"~/a/" + text}, Purge: &observed.Purge{Command: text, Before: list, After: list},
+			Credentials: []observed.Credential{{Name: text, SentIn: list, Files: list}},
+		})...)
+	}
+	r := load(t, report.Options{}, roots[1])
+	must(t, r.Compare(roots[0], report.Options{}))
+	return r
+}
+
+func TestTextStaysTextOnACard(t *testing.T) {
+	plain := hostileCard(t, "plain")
+	for _, text := range append(hostile, "%s %d %s") {
+		attacked := hostileCard(t, strings.ToValidUTF8(text, ""))
+		for format, structure := range map[string]func(*testing.T, string) []string{report.Card: elements, report.CardMarkdown: markdownElements} {
+			out := render(t, attacked, format)
+			if diff := cmp.Diff(structure(t, out), structure(t, render(t, plain, format))); diff != "" {
+				t.Errorf("%s, %q (-got +want):\n%s", format, text, diff)
+			}
+			if strings.ContainsFunc(out, func(r rune) bool { return r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) }) {
+				t.Errorf("%s, %q: a control character", format, text)
+			}
+		}
 	}
 }

@@ -2,17 +2,18 @@ package report
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"msp-verify/evidence"
 	"msp-verify/evidence/baseline"
-	"msp-verify/evidence/internal/compare"
 )
 
-// issue is something that a person has to act on.
+// issue is something that a person has to act on, and that is no finding.
 type issue struct {
 	slug, feature string
-	// label is our own word: a verdict, a kind of ruling, or PROBLEM.
+	// label is our own word: ERROR, a kind of ruling, or PROBLEM.
 	label string
 	text  string
 }
@@ -22,8 +23,7 @@ func (i issue) subject() string { return strings.TrimSpace(i.slug + " " + i.feat
 // flat is the text for one line of a table, where a compiler's line breaks would show as escapes.
 func (i issue) flat() string { return strings.ReplaceAll(i.text, "\n", " ") }
 
-// issues lists what stops the gate. With no gate it lists problems, ERRORs and
-// the FAILs that a reprint does not explain.
+// issues lists what stops the gate, apart from new findings. With no gate it lists problems and ERRORs.
 func (r *Report) issues() []issue {
 	var issues []issue
 	columns := r.columns()
@@ -36,7 +36,14 @@ func (r *Report) issues() []issue {
 		explained := func(reason string) bool { return len(problems) > 0 && strings.HasPrefix(reason, evidence.NotRun) }
 		if row.decision != nil {
 			for _, ruling := range row.decision.Findings {
-				if ruling.Kind.ExitCode() > 0 && !explained(ruling.Reason) {
+				if ruling.Kind.ExitCode() == 0 || explained(ruling.Reason) || row.isFinding(ruling) {
+					continue
+				}
+				reasons := []string{ruling.Reason}
+				if c := row.cells[ruling.Feature]; c != nil && c.Reason == ruling.Reason {
+					reasons = c.whyUnjudged()
+				}
+				for _, ruling.Reason = range reasons {
 					issues = append(issues, issue{row.slug, ruling.Feature, string(ruling.Kind), rulingText(ruling)})
 				}
 			}
@@ -48,10 +55,9 @@ func (r *Report) issues() []issue {
 			issues = append(issues, issue{row.slug, "", "PROBLEM", problem})
 		}
 		for _, feature := range columns {
-			c := row.cells[feature.ID]
-			if c != nil && !c.holds() && !c.reprintCures(feature.ID) && !explained(c.Reason) {
-				for _, fault := range c.faults() {
-					issues = append(issues, issue{row.slug, feature.ID, string(c.verdict()), fault})
+			if c := row.cells[feature.ID]; c != nil && c.verdict() == evidence.Error && !explained(c.Reason) {
+				for _, reason := range c.whyUnjudged() {
+					issues = append(issues, issue{row.slug, feature.ID, string(evidence.Error), reason})
 				}
 			}
 		}
@@ -59,7 +65,21 @@ func (r *Report) issues() []issue {
 	return fold(issues)
 }
 
-// issuesOfAKind keeps a feature with thousands of findings from pushing the others out of sight.
+// whyUnjudged has a line for each reason of the sub-checks that are ERROR, or else the feature's own reason.
+func (c *cell) whyUnjudged() (lines []string) {
+	told := map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(c.Checks)) {
+		if check := c.Checks[name]; check.Verdict == evidence.Error && !told[check.Reason] {
+			told[check.Reason], lines = true, append(lines, name+": "+check.Reason)
+		}
+	}
+	if lines == nil {
+		return []string{c.Reason}
+	}
+	return lines
+}
+
+// issuesOfAKind keeps a feature with thousands of rulings from pushing the others out of sight.
 const issuesOfAKind = 10
 
 // fold counts, in one issue, those of a feature and label beyond the first few.
@@ -81,22 +101,6 @@ func fold(issues []issue) []issue {
 		}
 	}
 	return folded
-}
-
-// faults has a line for each finding, gravest first, or else the reason.
-func (c *cell) faults() []string {
-	if len(c.Findings) == 0 {
-		return []string{c.Reason}
-	}
-	return c.findingLines()
-}
-
-func (c *cell) findingLines() []string {
-	var lines []string
-	for _, finding := range compare.GravestFirst(c.Findings) {
-		lines = append(lines, compare.Title(finding)+": "+finding.Seen)
-	}
-	return lines
 }
 
 func rulingText(ruling baseline.Ruling) string {

@@ -10,6 +10,7 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/evidence/baseline"
+	"msp-verify/evidence/internal/compare"
 )
 
 type junitCounts struct {
@@ -203,4 +204,11 @@ func (c *cell) explanation() string {
 	add("file", c.File)
 	add("repeat", c.Repeat)
 	return strings.Join(parts, "\n")
+}
+
+func (c *cell) findingLines() (lines []string) {
+	for _, finding := range compare.GravestFirst(c.Findings) {
+		lines = append(lines, compare.Title(finding)+": "+finding.Seen)
+	}
+	return lines
 }

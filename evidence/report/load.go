@@ -28,6 +28,8 @@ type Options struct {
 	// Edited are the connectors whose files differ from Head's commit, so that
 	// a result from a clean tree did not test them.
 	Edited []string
+	// Signature, when set, makes a problem of each run that does not bear it.
+	Signature *Signature
 }
 
 // folder is a run folder, with its verdict or the reason that it has none.
@@ -51,7 +53,7 @@ func Load(roots []string, o Options) (*Report, error) {
 		}
 	}
 	o.Head = cmp.Or(o.Head, newestHead(opened))
-	r := &Report{head: o.Head}
+	r := &Report{head: o.Head, signature: o.Signature}
 	for _, slug := range o.Slugs {
 		r.row(slug).expected = true
 	}
@@ -122,6 +124,7 @@ func (r *row) load(folders []folder, dirs []string, o Options) {
 		if f.err == nil {
 			all = append(all, o.sourceOf(f.run))
 			r.take(all[len(all)-1])
+			r.past = append(r.past, f.run)
 		}
 	}
 	r.preferFuller(all)
@@ -132,7 +135,7 @@ func (r *row) load(folders []folder, dirs []string, o Options) {
 		if f.err != nil {
 			pending = append(pending, f.err.Error())
 		} else if i := slices.IndexFunc(r.sources, func(s *source) bool { return s.Run == f.run }); i >= 0 {
-			r.sources[i].inspect(dirs)
+			r.sources[i].inspect(dirs, o.Signature)
 			r.unreadable, pending = append(r.unreadable, pending...), nil
 		}
 	}
@@ -175,8 +178,8 @@ func openRun(dir, slug string) (*evidence.Run, error) {
 
 // inspect checks the run's manifest and finds its records. Evidence gets moved, so
 // a reused result's original is looked for by name among the slug's folders.
-func (s *source) inspect(siblings []string) {
-	s.damage = damage(s.Run)
+func (s *source) inspect(siblings []string, demand *Signature) {
+	s.damage = demand.doubt(s.Run)
 	if s.ReusedFrom == "" {
 		s.details = s.RunDir
 		return
@@ -190,7 +193,7 @@ func (s *source) inspect(siblings []string) {
 			s.damage = cmp.Or(s.damage, err.Error())
 			return
 		}
-		s.details, s.damage = dir, cmp.Or(s.damage, damage(original))
+		s.details, s.damage = dir, cmp.Or(s.damage, demand.doubt(original))
 		return
 	}
 }

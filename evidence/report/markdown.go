@@ -1,38 +1,52 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
 
 	"msp-verify/evidence/baseline"
+	"msp-verify/internal/cause"
+	"msp-verify/internal/pick"
+	"msp-verify/internal/term"
 )
 
 // These bound each list and the notes: GitHub drops a step summary of more than 1 MiB.
 const (
 	markdownListBytes = 120 << 10
 	markdownNotes     = 50
+	markdownCauses    = 100
 )
+
+// Of the findings of one cause, markdownUnfolded show at once and markdownLines after a click.
+const markdownUnfolded, markdownLines = 5, 150
 
 func (r *Report) writeMarkdown(w io.Writer) error {
 	var out strings.Builder
 	out.WriteString("## msp-verify\n\n")
+	a := r.attention()
 	if r.gate != nil {
 		fmt.Fprintf(&out, "**%s**\n\n", baseline.Summary(r.decisions()))
 		for _, note := range first(r.gateNotes(), markdownNotes) {
 			fmt.Fprintf(&out, "Note: %s\n\n", code(note, reasonLimit))
 		}
 	}
+	if !r.Empty() {
+		fmt.Fprintf(&out, "**%s** ", a.headline)
+	}
 	fmt.Fprintf(&out, "%s\n\n", count(r.rows))
 	if slugs := r.uncovered(); len(slugs) > 0 {
-		fmt.Fprintf(&out, "**No run or shard covered %s:** %s\n\n", plural(len(slugs), "connector"), code(strings.Join(slugs, ", "), 4*reasonLimit))
+		fmt.Fprintf(&out, "**No run or shard covered %s:** %s\n\n", term.Plural(len(slugs), "connector"), code(strings.Join(slugs, ", "), 4*reasonLimit))
 	}
 
-	var issues, changes, reprints []string
-	for _, issue := range r.issues() {
+	markdownGroups(&out, "### Needs attention", a.fresh)
+	var issues, changes []string
+	for _, issue := range a.issues {
 		issues = append(issues, fmt.Sprintf("**%s** %s: %s", issue.label, code(issue.subject(), nameLimit), code(issue.text, 500)))
 	}
-	markdownList(&out, "### Needs attention", issues)
+	markdownList(&out, "### Other matters", issues)
+	markdownGroups(&out, "### Found before too", a.known)
 	for _, change := range r.changes() {
 		changes = append(changes, code(change.slug, nameLimit)+": "+code(change.String(), 300))
 	}
@@ -48,18 +62,57 @@ func (r *Report) writeMarkdown(w io.Writer) error {
 		}
 		markdownList(&out, "### "+list.Title, items)
 	}
-	for _, row := range r.rows {
-		for _, id := range curedByReprint {
-			if c := row.cells[id]; c != nil && c.reprintCures(id) && r.gate == nil {
-				for _, fault := range first(c.faults(), issuesOfAKind) {
-					reprints = append(reprints, code(row.slug+" "+id, nameLimit)+": "+code(fault, 300))
-				}
-			}
-		}
-	}
-	markdownList(&out, "### FAILs that a reprint should cure", reprints)
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+// markdownGroups shares the room of one list among the causes, so that each is told.
+func markdownGroups(out *strings.Builder, heading string, groups []cause.Group) {
+	if len(groups) > 0 {
+		fmt.Fprintf(out, "%s\n\n", heading)
+	}
+	for _, g := range pick.First(groups, markdownCauses) {
+		fmt.Fprintf(out, "#### %s: %s\n\n", capital(g.Severity), markdownTitle(g.Cause))
+		if g.Why != "" {
+			fmt.Fprintf(out, "%s ", g.Why)
+		}
+		if g.Advice() != "" {
+			fmt.Fprintf(out, "**Cure:** %s\n\n", g.Advice())
+		}
+		end, folded := out.Len()+markdownListBytes/min(len(groups), markdownCauses), len(g.Findings) > markdownUnfolded+1
+		for i, f := range g.Findings {
+			if folded && i == markdownUnfolded {
+				fmt.Fprintf(out, "\n<details><summary>and %d more</summary>\n\n", len(g.Findings)-i)
+			}
+			if out.Len() > end && i > 0 || i == markdownLines {
+				fmt.Fprintf(out, "- %s; the JSON report has them all\n", code(g.Rest(i), 500))
+				folded = folded && i >= markdownUnfolded
+				break
+			}
+			fmt.Fprintf(out, "- %s: %s\n", code(g.Name(f), 4*nameLimit), code(f.Seen, 500))
+		}
+		if folded {
+			out.WriteString("\n</details>\n")
+		}
+		out.WriteString("\n")
+		if first := g.Findings[0]; first.Gate != "" {
+			fmt.Fprintf(out, "Gate: %s\n\n", code(first.Gate, 500))
+		}
+		if repeat := cmp.Or(g.Findings[0].Call, g.Findings[0].Repeat); repeat != "" {
+			fmt.Fprintf(out, "Repeat: %s\n\n", code(repeat, reasonLimit))
+		}
+	}
+	if more := len(groups) - markdownCauses; more > 0 {
+		fmt.Fprintf(out, moreInJSON+"\n\n", more)
+	}
+}
+
+// markdownTitle takes care with a cause that this version does not know, whose title holds a stored name.
+func markdownTitle(c cause.Cause) string {
+	if c.Why == "" {
+		return code(c.Title, 2*nameLimit)
+	}
+	return c.Title
 }
 
 func (r *Report) markdownGrids(out io.Writer) {
@@ -110,7 +163,7 @@ func markdownList(out *strings.Builder, heading string, items []string) {
 // code puts foreign text in a code span. Escaping would not do: GitHub makes
 // links, mentions and emoji of plain text.
 func code(text string, limit int) string {
-	if text = line(text, limit); strings.TrimSpace(text) == "" {
+	if text = prose(text, limit); strings.TrimSpace(text) == "" {
 		return ""
 	}
 	fence := "`"

@@ -2,20 +2,13 @@ package report
 
 import (
 	"fmt"
-	"slices"
-	"strings"
-
-	"golang.org/x/mod/semver"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/cause"
+	"msp-verify/internal/term"
 )
 
-// flipPress is the first press whose connectors have the features in curedByReprint.
-const flipPress = "4.34"
-
-var curedByReprint = []string{"mcp-http", "write-gating", "read-only", "local-data"}
-
-// era places a press version against the flip.
+// era places a press version against the one whose reprints cure the old faults.
 type era string
 
 const (
@@ -27,11 +20,10 @@ const (
 )
 
 func eraOf(press string) era {
-	version := "v" + strings.TrimPrefix(press, "v")
-	switch {
-	case !semver.IsValid(version):
+	switch old, known := cause.OldPress(press); {
+	case !known:
 		return unknownPress
-	case semver.Compare(semver.MajorMinor(version), "v"+flipPress) < 0:
+	case old:
 		return oldPress
 	}
 	return currentPress
@@ -46,7 +38,7 @@ func (r *row) era() era {
 
 // reprintCures goes by the press of the cell's own run, which may be older than the row's.
 func (c *cell) reprintCures(id string) bool {
-	return c.Verdict == evidence.Fail && eraOf(c.from.PressVersion) == oldPress && slices.Contains(curedByReprint, id)
+	return c.Verdict == evidence.Fail && cause.Reprint(c.from.PressVersion, id) != ""
 }
 
 // group is the rows of one era.
@@ -75,9 +67,9 @@ func (r *Report) groups() []group {
 func (g group) title() string {
 	switch g.era {
 	case oldPress:
-		return "Press before " + flipPress
+		return "Press before " + cause.CuringPress
 	case currentPress:
-		return "Press " + flipPress + " or later"
+		return "Press " + cause.CuringPress + " or later"
 	case noPress:
 		return "Standalone"
 	}
@@ -86,22 +78,22 @@ func (g group) title() string {
 
 func (g group) summary() string {
 	t := count(g.rows)
-	text := plural(len(g.rows), nounFor(g.rows))
+	text := term.Plural(len(g.rows), nounFor(g.rows))
 	if t.reprint > 0 {
-		text += ", " + plural(t.reprint, "FAIL") + " that a reprint should cure"
+		text += ", " + term.Plural(t.reprint, "FAIL") + " that a reprint should cure"
 	}
 	switch others := t.verdicts[evidence.Fail] - t.reprint; {
 	case others > 0 && g.era == oldPress:
-		text += ", " + plural(others, "FAIL") + " that a reprint may not cure"
+		text += ", " + term.Plural(others, "FAIL") + " that a reprint may not cure"
 	case others > 0 && g.era == currentPress:
-		text += ", " + plural(others, "FAIL") + " on a current press"
+		text += ", " + term.Plural(others, "FAIL") + " on a current press"
 	case others > 0:
-		text += ", " + plural(others, "FAIL")
+		text += ", " + term.Plural(others, "FAIL")
 	case t.reprint == 0:
 		text += ", no FAIL"
 	}
 	if errors := t.verdicts[evidence.Error]; errors > 0 {
-		text += ", " + plural(errors, "ERROR")
+		text += ", " + term.Plural(errors, "ERROR")
 	}
 	return text
 }
@@ -144,17 +136,10 @@ func (t tally) String() string {
 	if t.partial > 0 {
 		partial = fmt.Sprintf(" (%d partial)", t.partial)
 	}
-	text := fmt.Sprintf("%s: %d PASS%s, %d FAIL, %d SKIP, %d ERROR", plural(t.connectors, t.noun),
+	text := fmt.Sprintf("%s: %d PASS%s, %d FAIL, %d SKIP, %d ERROR", term.Plural(t.connectors, t.noun),
 		t.verdicts[evidence.Pass], partial, t.verdicts[evidence.Fail], t.verdicts[evidence.Skip], t.verdicts[evidence.Error])
 	if t.troubled > 0 {
 		text += fmt.Sprintf("; %d with a problem in the run or its evidence", t.troubled)
 	}
 	return text + "."
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -23,6 +23,8 @@ type Report struct {
 	gate *baseline.Gate
 	// comparedWith is the older evidence root, once rows hold changes.
 	comparedWith string
+	// signature is nil unless one is demanded.
+	signature *Signature
 }
 
 // The formats that Write knows.
@@ -33,10 +35,15 @@ const (
 	Markdown = "markdown"
 	HTML     = "html"
 	GitHub   = "github"
+	// Card and CardMarkdown need a report on one connector, from sound evidence.
+	Card         = "card"
+	CardMarkdown = "card-markdown"
 )
 
-// Formats lists the formats that Write knows.
-func Formats() []string { return []string{Table, JSON, JUnit, Markdown, HTML, GitHub} }
+// Formats lists those that suit any report.
+func Formats() []string {
+	return []string{Table, JSON, JUnit, Markdown, HTML, GitHub}
+}
 
 // FromRuns reports on runs that were just made, and takes them on trust.
 func FromRuns(runs []*evidence.Run) *Report {
@@ -49,7 +56,7 @@ func FromRuns(runs []*evidence.Run) *Report {
 	return r
 }
 
-// Write writes the report in one of Formats.
+// Write writes the report in one of Formats, or as a card.
 func (r *Report) Write(w io.Writer, format string) error {
 	switch format {
 	case Table:
@@ -64,6 +71,10 @@ func (r *Report) Write(w io.Writer, format string) error {
 		return r.writeHTML(w)
 	case GitHub:
 		return r.writeAnnotations(w)
+	case Card:
+		return r.writeCard(w)
+	case CardMarkdown:
+		return r.writeCardMarkdown(w)
 	}
 	return fmt.Errorf("unknown format %q; the formats are %s", format, strings.Join(Formats(), ", "))
 }

@@ -7,6 +7,7 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/evidence/baseline"
+	"msp-verify/evidence/internal/compare"
 )
 
 // source is a run that gave a row at least one result.
@@ -53,6 +54,11 @@ type row struct {
 	// rulings is the decision's, by feature.
 	rulings map[string][]baseline.Ruling
 	changes []change
+	// before is the row of the evidence that the report is compared with, and found an index of its findings.
+	before *row
+	found  map[compare.Item]bool
+	// past has every run that could be read, newest first.
+	past []*evidence.Run
 }
 
 // take fills the row's gaps from a run older than all that it has seen.

@@ -10,27 +10,27 @@ import (
 
 	"msp-verify/evidence"
 	"msp-verify/evidence/baseline"
+	"msp-verify/internal/pick"
+	"msp-verify/internal/term"
 )
 
-// tableIssues is as many reasons as fit under a table without pushing it out of sight.
+// tableIssues is as many lines of one list as leave the rest in sight.
 const tableIssues = 30
 
 func (r *Report) writeTable(w io.Writer) error {
 	var out strings.Builder
+	r.printAttention(&out)
 	r.printGrid(&out)
-	if r.gate == nil {
-		printIssues(&out, r.issues())
-	}
 	r.printRemarks(&out)
 	if r.comparedWith != "" {
 		r.printChanges(&out)
 	}
 	fmt.Fprintln(&out, count(r.rows))
-	r.printRulings(&out)
+	r.printGate(&out)
 	return writeLog(w, out.String())
 }
 
-// WriteGrid writes the table without the reasons under it.
+// WriteGrid writes the table without the findings and the remarks.
 func (r *Report) WriteGrid(w io.Writer) error {
 	var out strings.Builder
 	r.printGrid(&out)
@@ -38,23 +38,57 @@ func (r *Report) WriteGrid(w io.Writer) error {
 	return writeLog(w, out.String())
 }
 
-// WriteFindings writes what the table ends with: the connectors that have no
-// result, and all that stops the gate.
+// WriteFindings writes the connectors that have no result, and all that stops the gate.
 func (r *Report) WriteFindings(w io.Writer) error {
 	var out strings.Builder
-	r.printRulings(&out)
+	if r.gate == nil {
+		r.printUncovered(&out)
+	} else {
+		r.printAttention(&out)
+	}
+	r.printGate(&out)
 	return writeLog(w, out.String())
 }
 
-func (r *Report) printRulings(out io.Writer) {
-	if slugs := r.uncovered(); len(slugs) > 0 {
-		fmt.Fprintf(out, "No run or shard covered %s: %s\n", plural(len(slugs), "connector"), line(strings.Join(slugs, ", "), 4*reasonLimit))
+func (r *Report) printAttention(out io.Writer) {
+	a := r.attention()
+	if !r.Empty() {
+		fmt.Fprintf(out, "%s\n\n", a.headline)
 	}
+	for _, group := range a.fresh {
+		fmt.Fprintln(out, group.Terminal())
+	}
+	r.printUncovered(out)
+	shown := a.issues
+	if r.gate == nil {
+		shown = pick.First(shown, tableIssues)
+	}
+	for _, issue := range shown {
+		fmt.Fprintf(out, "%-9s  %s: %s\n", issue.label, line(issue.subject(), nameLimit), prose(issue.flat(), 600))
+	}
+	if more := len(a.issues) - len(shown); more > 0 {
+		fmt.Fprintf(out, "and %d more; `msp-verify report --format html` has them all\n", more)
+	}
+	if len(shown)+len(r.uncovered()) > 0 {
+		fmt.Fprintln(out)
+	}
+	if len(a.known) > 0 {
+		fmt.Fprint(out, "Found before too:\n\n")
+	}
+	for _, group := range a.known {
+		fmt.Fprintln(out, group.Terminal())
+	}
+}
+
+func (r *Report) printUncovered(out io.Writer) {
+	if slugs := r.uncovered(); len(slugs) > 0 {
+		fmt.Fprintf(out, "No run or shard covered %s: %s\n", term.Plural(len(slugs), "connector"), line(strings.Join(slugs, ", "), 4*reasonLimit))
+	}
+}
+
+func (r *Report) printGate(out io.Writer) {
 	if r.gate == nil {
 		return
-	}
-	for _, issue := range r.issues() {
-		fmt.Fprintf(out, "%-9s  %s: %s\n", issue.label, line(issue.subject(), nameLimit), line(issue.flat(), 600))
 	}
 	for _, note := range r.gateNotes() {
 		fmt.Fprintf(out, "%-9s  %s\n", "note", line(note, reasonLimit))
@@ -152,23 +186,11 @@ func (r *Report) legend() []string {
 	return legend
 }
 
-func printIssues(out io.Writer, issues []issue) {
-	for _, issue := range issues[:min(len(issues), tableIssues)] {
-		fmt.Fprintf(out, "%-7s  %s: %s\n", issue.label, line(issue.subject(), nameLimit), line(issue.flat(), 240))
-	}
-	if more := len(issues) - tableIssues; more > 0 {
-		fmt.Fprintf(out, "and %d more; `msp-verify report --format html` has them all\n", more)
-	}
-	if len(issues) > 0 {
-		fmt.Fprintln(out)
-	}
-}
-
 func (r *Report) printRemarks(out io.Writer) {
 	for _, list := range r.remarks() {
 		fmt.Fprintln(out, list.Title)
 		for _, text := range first(list.Lines, tableIssues) {
-			fmt.Fprintf(out, "  %s\n", line(text, remarkLimit))
+			fmt.Fprintf(out, "  %s\n", prose(text, remarkLimit))
 		}
 		fmt.Fprintln(out)
 	}
@@ -176,9 +198,9 @@ func (r *Report) printRemarks(out io.Writer) {
 
 func (r *Report) printChanges(out io.Writer) {
 	changes := r.changes()
-	fmt.Fprintf(out, "%s since %s\n", plural(len(changes), "change"), line(r.comparedWith, reasonLimit))
+	fmt.Fprintf(out, "%s since %s\n", term.Plural(len(changes), "change"), line(r.comparedWith, reasonLimit))
 	for _, change := range changes {
-		fmt.Fprintf(out, "  %s: %s\n", line(change.slug, nameLimit), line(change.String(), 240))
+		fmt.Fprintf(out, "  %s: %s\n", line(change.slug, nameLimit), prose(change.String(), 240))
 	}
 	fmt.Fprintln(out)
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strings"
 
 	"msp-verify/internal/term"
 )
@@ -19,6 +20,9 @@ func first(lines []string, limit int) []string {
 // line is foreign text as one harmless line of about limit characters at most.
 func line(text string, limit int) string { return term.Line(term.Cut(text, limit)) }
 
+// prose is line for sentences, which it cuts between words.
+func prose(text string, limit int) string { return term.Line(term.Brief(text, limit)) }
+
 // block is line for text that keeps its line breaks.
 func block(text string, limit int) string { return term.Text(term.Cut(text, limit)) }
 
@@ -27,3 +31,6 @@ const (
 	nameLimit   = 80
 	reasonLimit = 2000
 )
+
+// capital is for our own words, which are not empty.
+func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }

@@ -25,10 +25,10 @@ func (g Group) Terminal() string {
 	fmt.Fprintf(&out, "%s  %s\n", strings.ToUpper(g.Severity), term.Line(g.Title))
 	shown, label := pick.First(g.Findings, linesShown), "seen:"
 	for _, f := range shown {
-		field(label, f.Line(seenLimit))
+		field(label, g.Line(f, seenLimit))
 		label = ""
 	}
-	field("", Rest(g.Findings[len(shown):]))
+	field("", g.Rest(len(shown)))
 	first := g.Findings[0]
 	field("wanted:", term.Brief(first.Wanted, seenLimit))
 	field("why:", g.Why)
@@ -40,16 +40,32 @@ func (g Group) Terminal() string {
 	return out.String()
 }
 
-// Line is where it was found and what was seen, which is cut after about limit characters.
-func (f Finding) Line(limit int) string {
-	return term.Cut(f.Where(), 160) + ": " + term.Brief(strings.ReplaceAll(f.Seen, "\n", " "), limit)
+// Name tells one of the group's findings from the others, with what its own words leave out.
+func (g Group) Name(f Finding) string {
+	name := term.Cut(f.Where(), 160)
+	if !strings.Contains(f.Seen, f.About) {
+		name += " / " + term.Cut(f.About, 160)
+	}
+	if f.Severity != g.Severity {
+		name += " [" + f.Severity + "]"
+	}
+	return name
 }
 
-// Rest counts findings that are not shown, and names where they were found.
-func Rest(findings []Finding) string {
-	if len(findings) == 0 {
+// Line is a finding's name and what was seen, which is cut after about limit characters.
+func (g Group) Line(f Finding, limit int) string {
+	return g.Name(f) + ": " + term.Brief(strings.ReplaceAll(f.Seen, "\n", " "), limit)
+}
+
+// Rest counts the findings after the first so many, and names where they were found if those do not.
+func (g Group) Rest(shown int) string {
+	if shown >= len(g.Findings) {
 		return ""
 	}
-	places := Distinct(findings, func(f Finding) string { return term.Cut(f.Where(), 160) })
-	return fmt.Sprintf("and %d more, in %s", len(findings), term.Some(places, 8))
+	where := func(f Finding) string { return term.Cut(f.Where(), 160) }
+	text := fmt.Sprintf("and %d more", len(g.Findings)-shown)
+	if places := Distinct(g.Findings, where)[len(Distinct(g.Findings[:shown], where)):]; len(places) > 0 {
+		text += ", also in " + term.Some(places, 8)
+	}
+	return text
 }

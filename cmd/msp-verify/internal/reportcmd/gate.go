@@ -3,7 +3,6 @@ package reportcmd
 
 import (
 	"context"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -64,25 +63,21 @@ func locate(path, repoDir string) string {
 	return path
 }
 
-// Conclude prints the closing table if asked, and then the gate's rulings. It
-// returns the gate's exit code, or with no baseline the highest of the runs'.
+// Applies reports whether there is a baseline.
+func (g *Gate) Applies() bool { return g.rules != nil }
+
+// Decide returns the report on the runs, and the gate's exit code or with no baseline the highest of theirs.
 // A nil run is a connector that gave no verdict, which is exit 2 with no gate applied.
-func (g *Gate) Conclude(w io.Writer, runs []*evidence.Run, table bool) (exitCode int) {
-	results := report.FromRuns(runs)
+func (g *Gate) Decide(runs []*evidence.Run) (results *report.Report, exitCode int) {
+	results = report.FromRuns(runs)
 	switch {
 	case slices.Contains(runs, nil):
-		exitCode = exitUndecided
-	case g.rules != nil:
-		exitCode = results.Judge(g.rules, report.Requested)
-	default:
-		for _, run := range runs {
-			exitCode = max(exitCode, run.ExitCode())
-		}
+		return results, exitUndecided
+	case g.Applies():
+		return results, results.Judge(g.rules, report.Requested)
 	}
-	// The verdicts are on disk, and a closed pipe must not change their code.
-	if table {
-		_ = results.WriteGrid(w)
+	for _, run := range runs {
+		exitCode = max(exitCode, run.ExitCode())
 	}
-	_ = results.WriteFindings(w)
-	return exitCode
+	return results, exitCode
 }

@@ -21,6 +21,8 @@ import (
 // Commands returns report and baseline.
 func Commands() []*cobra.Command { return []*cobra.Command{reportCommand(), baselineCommand()} }
 
+var formats = append(report.Formats(), report.Card, report.CardMarkdown)
+
 type reportFlags struct {
 	chosen               selection
 	gate                 GateFlags
@@ -39,12 +41,15 @@ func reportCommand() *cobra.Command {
 roots, such as those of CI shards, are merged, and any connector of the checkout
 that none of them covers is named.
 
+A card is one page about one connector, for whoever is about to give it their keys.
+
 Without --baseline it exits 0 whatever the verdicts. With it, the exit code is the
 gate's: 1 for a new finding, a stale entry or something that is no longer checked,
 2 for an ERROR that is not listed or a result that is missing. It also exits 2 for
 input that it cannot read.`,
 		Example: `  msp-verify report
   msp-verify report --format html --output report.html
+  msp-verify report --format card --slug zammad --output zammad.html
   msp-verify report --diff last-week
   msp-verify report shards/* --baseline tools/maintainer/verify_baseline.json --policy-base origin/main`,
 		RunE: f.run,
@@ -52,13 +57,13 @@ input that it cannot read.`,
 	f.chosen.add(cmd)
 	f.gate.Add(cmd)
 	flags := cmd.Flags()
-	flags.Var(&f.format, "format", "`name` of the format: "+strings.Join(report.Formats(), ", ")+" (default: by the extension of --output, else table)")
+	flags.Var(&f.format, "format", "`name` of the format: "+strings.Join(formats, ", ")+" (default: by the extension of --output, else table)")
 	flags.BoolVar(&f.json, "json", false, "the same as --format json")
 	flags.VarP(&f.output, "output", "o", "write the report to this `file`")
 	flags.Var(&f.diff, "diff", "also show the verdicts, findings, coverage and tools that changed since this evidence `root`")
 	flags.BoolVar(&f.deep, "deep", false, "with --baseline, want a result for features 7 to 15 too")
 	flags.StringSliceVar(&f.features, "features", nil, "with --baseline, want a result for this `list` of feature numbers or ids, or for all (default: 1 to 6)")
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp)) // the flag is defined above
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)) // the flag is defined above
 	return cmd
 }
 
@@ -117,8 +122,8 @@ func (f *reportFlags) chosenFormat() (string, error) {
 		return "", cli.Usagef("--json contradicts --format %s", format)
 	case f.json:
 		return report.JSON, nil
-	case format != "" && !slices.Contains(report.Formats(), format):
-		return "", cli.Usagef("unknown format %q; the formats are %s", format, strings.Join(report.Formats(), ", "))
+	case format != "" && !slices.Contains(formats, format):
+		return "", cli.Usagef("unknown format %q; the formats are %s", format, strings.Join(formats, ", "))
 	}
 	return cmp.Or(format, formatByExtension[strings.ToLower(filepath.Ext(string(f.output)))], report.Table), nil
 }

@@ -17,6 +17,7 @@ import (
 	"msp-verify/cmd/msp-verify/internal/cli"
 	"msp-verify/cmd/msp-verify/internal/reportcmd"
 	"msp-verify/evidence"
+	"msp-verify/evidence/report"
 	"msp-verify/internal/atomicfile"
 	"msp-verify/internal/git"
 	"msp-verify/internal/gittest"
@@ -82,7 +83,11 @@ func scriptedRun() *cobra.Command {
 			}
 			runs = append(runs, run)
 		}
-		return cli.Exit(gate.Conclude(cmd.OutOrStdout(), runs, !*quiet), nil)
+		results, code := gate.Decide(runs)
+		if *quiet {
+			return cli.Exit(code, results.WriteFindings(cmd.OutOrStdout()))
+		}
+		return cli.Exit(code, results.Write(cmd.OutOrStdout(), report.Table))
 	}
 	return cmd
 }

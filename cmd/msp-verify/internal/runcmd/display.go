@@ -10,11 +10,12 @@ import (
 	"github.com/spf13/cobra"
 	xterm "golang.org/x/term"
 
+	"msp-verify/evidence"
 	"msp-verify/internal/term"
 	"msp-verify/runner"
 )
 
-// fewConnectors is how many get a full summary each, also when they pass.
+// fewConnectors is how many get a summary each. The findings of more are told together, at the end.
 const fewConnectors = 3
 
 // display shows a run as it goes: results on stdout, and progress on stderr as a live line or as plain ones.
@@ -22,10 +23,13 @@ type display struct {
 	results, progress io.Writer
 	live              bool
 	bar               *progressbar.ProgressBar
+	// summaries counts those that were printed, and told has the notes in them.
+	summaries int
+	told      map[string]bool
 }
 
 func newDisplay(cmd *cobra.Command, quiet bool) *display {
-	d := &display{results: cmd.OutOrStdout(), progress: cmd.ErrOrStderr()}
+	d := &display{results: cmd.OutOrStdout(), progress: cmd.ErrOrStderr(), told: map[string]bool{}}
 	if quiet {
 		d.results = io.Discard
 	}
@@ -39,8 +43,8 @@ func (d *display) show(e runner.Event) {
 	switch {
 	case e.Run != nil:
 		d.clear()
-		if e.Total <= fewConnectors || e.Run.ExitCode() != 0 {
-			fmt.Fprintln(d.results, e.Run.Summary())
+		if e.Total <= fewConnectors && d.results != io.Discard {
+			d.summarise(*e.Run)
 		}
 		message = e.Slug + ": done"
 		if !d.live && e.Total > 1 {
@@ -53,6 +57,22 @@ func (d *display) show(e runner.Event) {
 	if d.live && e.Total > 0 {
 		d.draw(e, message)
 	}
+}
+
+// summarise leaves out the notes that another connector had too.
+func (d *display) summarise(run evidence.Run) {
+	run.Notes = d.untold(run.Notes)
+	fmt.Fprintln(d.results, run.Summary())
+	d.summaries++
+}
+
+func (d *display) untold(notes []string) (fresh []string) {
+	for _, note := range notes {
+		if !d.told[note] {
+			d.told[note], fresh = true, append(fresh, note)
+		}
+	}
+	return fresh
 }
 
 // draw ignores errors: a terminal that has gone costs only the progress line.

@@ -93,7 +93,7 @@ func (f *runFlags) run(cmd *cobra.Command, witness cli.Witness) error {
 		// What a sweep sees is kept until the checks, and by default the heap would be twice that.
 		defer debug.SetGCPercent(debug.SetGCPercent(25))
 	}
-	display := newDisplay(cmd, f.json)
+	display := newDisplay(cmd, f.json || gate.Applies())
 	f.Progress = display.show
 	runs, runErr := runner.Run(ctx, f.Options)
 	display.clear()
@@ -110,9 +110,18 @@ func (f *runFlags) run(cmd *cobra.Command, witness cli.Witness) error {
 		fmt.Fprintln(prose, "Nothing to verify: the selection holds no connector.")
 		return exit(exitUnjudged, runErr)
 	}
-	code := gate.Conclude(prose, runs, len(runs) > 1 && !f.json)
+	results, code := gate.Decide(runs)
 	if runErr != nil {
-		return cli.Exit(exitUnjudged, runErr)
+		code = exitUnjudged
+	}
+	if f.json {
+		_ = results.WriteFindings(prose) // as in conclude
+	} else {
+		display.conclude(prose, results, runs)
+		fmt.Fprintln(prose, exitLine(code, gate.Applies()))
+	}
+	if runErr != nil {
+		return cli.Exit(code, runErr)
 	}
 	seen := cli.Observation{Argv: recordas.Run(f.Options, runs), ExitCode: code}
 	for _, run := range runs {

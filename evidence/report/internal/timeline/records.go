@@ -70,6 +70,8 @@ func (r *Run) readTranscript(name string, out *list) error {
 	})
 }
 
+const notJSONRPC = "a line that is not JSON-RPC"
+
 func messageEvent(file string, line evidence.TranscriptLine, asked map[string]string) Event {
 	e := Event{Time: exact(line.Time, line.Nanos), Kind: Received, File: file, Body: labelled("its result is the same as in", line.SameAs) + indent(line.Msg)}
 	if line.Dir == "send" {
@@ -77,7 +79,7 @@ func messageEvent(file string, line evidence.TranscriptLine, asked map[string]st
 	}
 	var raw string
 	if json.Unmarshal(line.Msg, &raw) == nil {
-		e.Title, e.Body = "a line that is not JSON-RPC", raw
+		e.Title, e.Body = notJSONRPC, raw
 		return e
 	}
 	var message struct {

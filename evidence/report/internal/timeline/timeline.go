@@ -23,6 +23,8 @@ const (
 	Received = "received"
 	Vendor   = "vendor"
 	Egress   = "egress"
+	// Call is a tool call with its answer.
+	Call = "call"
 	// File is any other record, shown as it is.
 	File = "file"
 )
@@ -48,6 +50,12 @@ type Run struct {
 	root *os.Root
 	// traffic is the vendor's and the proxy's logs, by feature.
 	traffic map[string]*list
+	// lastRecord is the one that an exhibit was last taken from, as the next often is.
+	lastRecord struct {
+		name   string
+		faults []fault
+		calls  []evidence.ToolCall
+	}
 }
 
 // list counts the events that it has no room for.
@@ -71,7 +79,7 @@ func Open(dir string) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Run{root, map[string]*list{}}
+	r := &Run{root: root, traffic: map[string]*list{}}
 	r.readTraffic()
 	return r, nil
 }

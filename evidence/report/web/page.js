@@ -2,6 +2,7 @@
 
 const byId = (id) => document.getElementById(id);
 const details = new Map(Object.entries(JSON.parse(byId("data").textContent)));
+const panels = new Map([...document.querySelectorAll("template")].map((panel) => [panel.dataset.key, panel]));
 const dialog = byId("detail");
 
 // Everything is built with append, which never reads a string as markup.
@@ -20,40 +21,78 @@ function checkNodes(check) {
 
 const kindLabels = { sent: "MCP →", received: "MCP ←" };
 
-function eventNode(event) {
+function eventNode(event, open) {
   const summary = element("summary", "",
-    element("time", "muted", event.time ?? "no time"),
+    element("time", "muted", event.time ?? ""),
     element("span", `kind ${event.kind}`, kindLabels[event.kind] ?? event.kind),
     element("code", "", event.title));
   const body = event.body ? [element("pre", "", event.body)] : [];
-  return element("li", event.cited ? "cited" : "", element("details", "", summary, ...body, element("p", "muted", event.file)));
+  const node = element("details", "", summary, ...body, element("p", "muted", event.file));
+  node.open = open;
+  return element("li", event.cited ? "cited" : "", node);
+}
+
+function findingNode(finding, place) {
+  const parts = [element("p", "", element("b", "", finding.check ? `${finding.check}: ` : ""), finding.seen)];
+  if (finding.wanted && place === 0) parts.push(element("p", "muted", `Wanted: ${finding.wanted}`));
+  if (finding.call) parts.push(element("p", "", element("code", "", finding.call)));
+  const exhibit = (finding.exhibit ?? []).map((event) => eventNode(event, place === 0));
+  return element("div", "finding", ...parts, element("ol", "events", ...exhibit));
+}
+
+function causeNodes(cause) {
+  const pill = element("span", "pill", cause.severity);
+  pill.dataset.severity = cause.severity;
+  return [element("h3", "", pill, " ", cause.title), element("p", "", cause.why, " ", element("i", "", cause.cure ? "Cure: " : ""), cause.cure),
+    ...cause.findings.map(findingNode), element("p", "muted", cause.rest ?? "")];
+}
+
+function cellNodes(cell) {
+  const facts = cell.facts.flatMap(([label, text]) =>
+    [element("dt", "", label), element("dd", "", label === "Repeat" ? element("code", "", text) : text)]);
+  const parts = (cell.causes ?? []).flatMap(causeNodes);
+  if (cell.checks.length) {
+    parts.push(element("h3", "", "Checks"), element("div", "checks", ...cell.checks.flatMap(checkNodes)));
+  }
+  parts.push(element("dl", "", ...facts));
+  if (cell.events.length) {
+    const hint = cell.events.some((event) => event.cited) ? " (UTC; a red bar marks what the verdict cites)" : " (UTC)";
+    const all = element("details", "", element("summary", "", "All that happened", element("span", "muted", hint)),
+      element("ol", "events timeline", ...cell.events.map((event) => eventNode(event, false))));
+    all.open = !cell.causes;
+    parts.push(all);
+  }
+  if (cell.note) parts.push(element("p", "muted", cell.note));
+  return parts;
 }
 
 function show(key) {
   const cell = details.get(key);
-  if (!cell) return;
-  byId("title").textContent = `${cell.slug} · ${cell.feature}`;
-  byId("verdict").textContent = cell.label;
-  byId("verdict").dataset.verdict = cell.verdict;
-  const facts = cell.facts.flatMap(([label, text]) =>
-    [element("dt", "", label), element("dd", "", label === "Repeat" ? element("code", "", text) : text)]);
-  const parts = [element("dl", "", ...facts)];
-  if (cell.checks.length) {
-    parts.push(element("h3", "", "Checks"), element("div", "checks", ...cell.checks.flatMap(checkNodes)));
-  }
-  if (cell.events.length) {
-    const hint = cell.events.some((event) => event.cited) ? " (UTC; a red bar marks what the verdict cites)" : " (UTC)";
-    parts.push(element("h3", "", "What happened", element("span", "muted", hint)), element("ol", "events", ...cell.events.map(eventNode)));
-  }
-  if (cell.note) parts.push(element("p", "muted", cell.note));
-  byId("content").replaceChildren(...parts);
+  const panel = panels.get(key);
+  if (!cell && !panel) return;
+  byId("title").textContent = panel?.dataset.title ?? `${cell.slug} · ${cell.feature}`;
+  byId("verdict").hidden = Boolean(panel);
+  byId("verdict").textContent = cell?.label;
+  byId("verdict").dataset.verdict = cell?.verdict;
+  byId("content").replaceChildren(...(panel ? [panel.content.cloneNode(true)] : cellNodes(cell)));
   if (!dialog.open) dialog.showModal();
   dialog.scrollTop = 0;
   history.replaceState(null, "", "#" + encodeURI(key));
 }
 
 function showAddressed() {
-  show([...details.keys()].find((key) => "#" + encodeURI(key) === location.hash));
+  try {
+    show(decodeURIComponent(location.hash.slice(1)));
+  } catch {
+    // An address that was cut short names nothing.
+  }
+}
+
+// said is all that the search looks through.
+function said(cell) {
+  cell.said ??= [cell.slug, ...cell.facts.filter(([label]) => label === "Seen").map(([, text]) => text), ...cell.checks.map((check) => check.reason),
+    ...(cell.causes ?? []).flatMap((cause) => [cause.title, ...cause.findings.map((finding) => finding.seen)])].join("\n").toLowerCase();
+  return cell.said;
 }
 
 function applyFilters() {
@@ -62,7 +101,7 @@ function applyFilters() {
   const matches = (cell) =>
     (!verdict.value || cell.verdict === verdict.value) &&
     (!feature.value || cell.feature === feature.value) &&
-    (cell.slug.toLowerCase().includes(words) || cell.facts.some(([label, fact]) => ["Seen", "Findings"].includes(label) && fact.toLowerCase().includes(words)));
+    said(cell).includes(words);
   const rows = [...document.querySelectorAll("tr[data-slug]")];
   for (const row of rows) {
     // A row with no cell at all must still show when nothing asks about cells.
@@ -84,7 +123,12 @@ function applyFilters() {
 if (byId("grid")) {
   byId("filters").addEventListener("input", applyFilters);
   byId("filters").addEventListener("submit", (event) => event.preventDefault());
-  byId("grid").addEventListener("click", (event) => show(event.target.closest("button")?.dataset.key));
+  document.querySelector("main").addEventListener("click", (event) => {
+    const key = event.target.closest("[data-key]")?.dataset.key;
+    if (key === undefined) return;
+    event.preventDefault();
+    show(key);
+  });
   dialog.addEventListener("click", (event) => {
     if (event.target === dialog && event.clientX < dialog.getBoundingClientRect().left) dialog.close();
   });

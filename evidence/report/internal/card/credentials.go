@@ -1,0 +1,66 @@
+package card
+
+import (
+	"msp-verify/internal/observed"
+	"msp-verify/internal/pick"
+)
+
+// credentials says "nowhere else" only if secrets, the feature that looks for that, was judged.
+func credentials(seen observed.Record, searched bool) Section {
+	section := Section{Title: "Where its credentials go"}
+	for _, c := range pick.First(seen.Credentials, fewNames) {
+		lines := append([]Text{say("%s was not seen to be sent.", quote(c.Name))}, strays(c)...)
+		if len(c.SentIn) > 0 {
+			lines[0] = say("%s goes to the vendor, in %s.", quote(c.Name), places(c.SentIn))
+		}
+		if len(lines) == 1 && searched {
+			lines[0] = append(lines[0], say(" It turned up nowhere else.")...)
+		}
+		section.Rows = append(section.Rows, row("Credential", warnIf(len(lines) > 1), lines...))
+	}
+	var rest []string
+	for _, c := range seen.Credentials[len(section.Rows):] {
+		rest = append(rest, c.Name)
+	}
+	section.Rows = append(section.Rows, filled(row("More", Warn, listing("See "+observed.File+" in the evidence for %s", rest, fewNames)))...)
+	switch {
+	case len(seen.Credentials) == 0:
+		section.Rows = []Row{row("None", "", say("It was given no credential."))}
+	case !searched:
+		section.Note = say("The search for leaks was not run, or could not be judged.")
+	}
+	return section
+}
+
+// strays has a line for each place, beside the vendor, where a credential turned up.
+func strays(c observed.Credential) (lines []Text) {
+	if c.Elsewhere {
+		lines = append(lines, say("It could be led to send it to another address."))
+	}
+	if c.Printed {
+		lines = append(lines, say("It showed in an answer or a log."))
+	}
+	if len(c.Files) > 0 {
+		lines = append(lines, listing("It was written to %s", c.Files, fewNames))
+	}
+	return lines
+}
+
+// places quotes all but the words that are known to be ours.
+func places(sentIn []string) (text Text) {
+	for i, place := range pick.First(sentIn, fewNames) {
+		if i > 0 {
+			text = append(text, say(" and ")...)
+		}
+		if words, known := placeWords[place]; known {
+			text = append(text, say(words)...)
+		} else {
+			text = append(text, say("the %s header", quote(place))...)
+		}
+	}
+	return text
+}
+
+var placeWords = map[string]string{
+	observed.InURL: "the URL", observed.InBody: "the body of requests", observed.InLogin: "its login", observed.Somewhere: "its requests",
+}

@@ -1,0 +1,115 @@
+package card
+
+import (
+	"slices"
+
+	"msp-verify/evidence"
+	"msp-verify/internal/cause"
+	"msp-verify/internal/observed"
+	"msp-verify/internal/pick"
+)
+
+// news is what a version was seen to do that an older one was not.
+func news(now, older Subject) Section {
+	section := Section{Title: "What is new"}
+	since := row("Since", "", say("%s, as it was run on "+older.Runs[0].StartedAt.UTC().Format(day), quote(older.name())))
+	var findings []Text
+	for _, g := range now.Findings {
+		if fresh := newFindings(g, older.Findings); len(fresh) > 0 {
+			findings = append(findings, slices.Concat(title(g), say(" Seen: %s", quote(fresh[0].Seen))))
+		}
+	}
+	rows := filled(row("Findings", Warn, findings...))
+	if now.Seen == nil || older.Seen == nil {
+		rows = append(rows, row("Not compared", Warn, say("One of the two has no record of what it did. Run it again.")))
+	} else {
+		rows = append(newDeeds(*now.Seen, *older.Seen), rows...)
+	}
+	if len(rows) == 0 {
+		rows = []Row{row("Nothing", "", say("It was seen to do nothing that the older one did not."))}
+	}
+	var onlyNow, onlyBefore []string
+	for _, f := range evidence.Features() {
+		switch {
+		case now.judged(f.ID) && !older.judged(f.ID):
+			onlyNow = append(onlyNow, f.ID)
+		case older.judged(f.ID) && !now.judged(f.ID):
+			onlyBefore = append(onlyBefore, f.ID)
+		}
+	}
+	uneven := row("Not tried alike", Warn)
+	if onlyNow != nil {
+		uneven.Lines = append(uneven.Lines, say("Some of this may not be new, since the older one has no result for %s.", ours(onlyNow)))
+	}
+	if onlyBefore != nil {
+		uneven.Lines = append(uneven.Lines, say("More may be new, since this one has no result for %s.", ours(onlyBefore)))
+	}
+	section.Rows = filled(slices.Concat([]Row{since}, rows, []Row{uneven})...)
+	return section
+}
+
+func newFindings(g cause.Group, older []cause.Group) []cause.Finding {
+	known := map[[3]string]bool{}
+	for _, old := range older {
+		for _, f := range old.Findings {
+			known[[3]string{f.Feature, f.Check, f.About}] = true
+		}
+	}
+	return pick.Only(g.Findings, func(f cause.Finding) bool { return !known[[3]string{f.Feature, f.Check, f.About}] })
+}
+
+func newDeeds(now, older observed.Record) []Row {
+	before := map[string]observed.Action{}
+	for _, a := range older.Actions {
+		before[a.Key()] = a
+	}
+	var added, loosened []observed.Action
+	for _, a := range now.Actions {
+		if was, had := before[a.Key()]; !had {
+			added = append(added, a)
+		} else if a.Waits == observed.Never && was.Waits != observed.Never {
+			loosened = append(loosened, a)
+		}
+	}
+	waiting := func(waits ...observed.Waits) []Text {
+		return withRequests(pick.Only(added, func(a observed.Action) bool { return slices.Contains(waits, a.Waits) }))
+	}
+	offered := func(r observed.Record) []string { return slices.Concat(r.UntriedWrites, r.Tried, r.Untried) }
+	return filled(
+		row("Changes, without asking", Warn, waiting(observed.Never)...),
+		row("Now without asking", Warn, withRequests(loosened)...),
+		row("Other changes", Warn, waiting(observed.Always, observed.Unknown)...),
+		row("Reads", "", waiting("")...),
+		row("Tools and endpoints", "", listing("%s", observed.Without(offered(now), offered(older)), 2*fewNames)),
+		row("Hosts", Warn, listing("%s", observed.Without(slices.Concat(now.VendorHosts, now.Hosts, now.Connections), slices.Concat(older.VendorHosts, older.Hosts, older.Connections)), 2*fewNames)),
+		row("Programs", Warn, listing("%s", observed.Without(now.Programs, older.Programs), 2*fewNames)),
+		row("On disk", Warn, listing("%s", observed.Without(slices.Concat(now.Files, now.OutsideWrites), slices.Concat(older.Files, older.OutsideWrites)), fewNames)),
+		row("Your other keys", Warn, listing("%s", observed.Without(now.Decoys, older.Decoys), fewNames)),
+		row("Credentials", Warn, pick.First(newWhereabouts(now.Credentials, older.Credentials), 2*fewNames)...),
+	)
+}
+
+// withRequests names the requests too, since the older version may have reached the same kind of record in another way.
+func withRequests(actions []observed.Action) []Text {
+	var requests []string
+	for _, a := range actions {
+		requests = append(requests, a.Request)
+	}
+	return append(changes(actions), listing("%s", kinds(actions, observed.Read), manyNames), listing("By %s", requests, fewNames))
+}
+
+func newWhereabouts(now, older []observed.Credential) (lines []Text) {
+	for _, c := range now {
+		var was observed.Credential
+		if i := slices.IndexFunc(older, func(old observed.Credential) bool { return old.Name == c.Name }); i >= 0 {
+			was = older[i]
+		}
+		if sent := observed.Without(c.SentIn, was.SentIn); len(sent) > 0 {
+			lines = append(lines, say("%s goes to the vendor in %s.", quote(c.Name), places(sent)))
+		}
+		for _, line := range strays(observed.Credential{Elsewhere: c.Elsewhere && !was.Elsewhere, Printed: c.Printed && !was.Printed, Files: observed.Without(c.Files, was.Files)}) {
+			lines = append(lines, say("%s: %s", quote(c.Name), line))
+		}
+	}
+	return lines
+}
