@@ -3,6 +3,7 @@ package mspverify
 import (
 	"io/fs"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -31,6 +32,8 @@ func TestAgentSourcesHoldAllThatTheAgentImports(t *testing.T) {
 }
 
 func TestImportsRunOneWay(t *testing.T) {
+	// These read runs and name features, for the runner and the reports alike.
+	readsRuns := regexp.MustCompile(`^msp-verify/internal/(standing|features|attest)(/|$)`)
 	forbidden := map[string][]string{
 		"msp-verify/runner":                {"msp-verify/cmd"},
 		"msp-verify/runner/internal/probe": {"github.com/docker", "msp-verify/runner/internal/check"},
@@ -48,8 +51,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		importer, deps, _ := strings.Cut(line, " ")
 		for layer, above := range forbidden {
 			for _, prefix := range above {
-				// These read runs and name features, for the runner and the reports alike.
-				if (importer == "msp-verify/internal/standing" || importer == "msp-verify/internal/features") && prefix == "msp-verify/evidence" {
+				if readsRuns.MatchString(importer) && prefix == "msp-verify/evidence" {
 					continue
 				}
 				if strings.HasPrefix(importer, layer) && strings.Contains(" "+deps, " "+prefix) {

@@ -88,6 +88,7 @@ func hashFiles(runDir string) (map[string]string, error) {
 		name, err := filepath.Rel(runDir, path)
 		switch {
 		case err != nil || name == ManifestFile:
+		case name == SignatureFile && entry.Type().IsRegular():
 		case entry.Type().IsRegular():
 			files[filepath.ToSlash(name)], err = digest.File(path)
 		default:

@@ -13,6 +13,8 @@ const (
 	ManifestFile = "manifest.json"
 	VendorLog    = "vendor-requests.jsonl"
 	EgressLog    = "egress-attempts.jsonl"
+	// SignatureFile holds the manifest's hash, so the manifest cannot list it.
+	SignatureFile = "attestation.dsse.json"
 )
 
 // Stamp splits t as records hold it: whole seconds in "t", and the rest in "ns" to keep their order.

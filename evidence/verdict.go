@@ -80,6 +80,9 @@ type Run struct {
 	Notes             []string      `json:"notes"`
 	Gates             *Gates        `json:"gates"`
 
+	// Commit is all the digits of Head. It is empty outside git, and in a run that predates it.
+	Commit string `json:"commit,omitempty"`
+
 	// Surface names the tools, endpoints and commands that the run saw the connector offer, sorted.
 	Surface []string `json:"surface,omitempty"`
 	// Declarations are what verify.yaml settled in the connector's favour or against it, a line each.

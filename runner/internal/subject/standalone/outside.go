@@ -5,18 +5,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"msp-verify/internal/progname"
 	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/subject/profile"
 )
 
-var interpreterName = regexp.MustCompile(`^(node|deno|bun|python[\d.]*|ruby|php|perl|java|dotnet|(ba)?sh|env|npm)$`)
-
 // IsInterpreter goes by a program's name.
-func IsInterpreter(program string) bool { return interpreterName.MatchString(filepath.Base(program)) }
+func IsInterpreter(program string) bool { return progname.Interpreter(program) }
 
 // resolved is a path with no links, or as it is when it leads nowhere.
 func resolved(path string) string {
