@@ -55,6 +55,9 @@ type Options struct {
 
 	EvidenceRoot              string
 	KeepScratch, Gates, Reuse bool
+	// SignKey is the PEM file of a private key that signs each run. Reuse then takes only what it has signed.
+	// Key is that of a public key, whose signature Reuse demands.
+	SignKey, Key string
 	// Jobs is the most connectors that are driven at once. Within that, the engine's CPUs and memory decide.
 	Jobs int
 	// StepTimeout is the time that a command or an MCP request gets.
@@ -105,6 +108,10 @@ func (o Options) withDefaults() (Options, error) {
 		return o, usagef("--jobs must be at least 1")
 	case o.StepTimeout < time.Second || o.StepTimeout > time.Hour:
 		return o, usagef("--step-timeout must be from 1s to 1h")
+	case o.Key != "" && !o.Reuse:
+		return o, usagef("--key says whose results --reuse may take, and needs it; to sign the run, give --sign-key")
+	case o.SignKey != "" && (o.Gates || o.EgressGuard == guardProxyEnv):
+		return o, usagef("--gates and --egress-guard proxy-env run code unconfined, which could read the key of --sign-key; sign elsewhere, with `msp-verify evidence sign`")
 	case o.Network == docker.NetworkInternal && o.Runtime == harness.Native:
 		return o, usagef("--network internal needs --runtime docker")
 	case o.standalone() && (o.All || o.Gates || o.ChangedSince != "" || o.Press != "" || o.Shard != ""):

@@ -24,6 +24,7 @@ type plan struct {
 	omissions []string
 	// standalone says that the project is the user's own, which knows nothing of our evidence.
 	standalone bool
+	keys       verify.Keys
 }
 
 // ignoresItself reports whether the evidence root gets a .gitignore. A folder that the user had before may hold their own files.

@@ -32,7 +32,12 @@ func Run(ctx context.Context, o Options) ([]*evidence.Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	keys, err := verify.ReadKeys(o.SignKey, o.Key)
+	if err != nil {
+		return nil, usageError{err}
+	}
 	p, err := makePlan(ctx, o)
+	p.keys = keys
 	for _, omission := range p.omissions {
 		o.Progress(Event{Message: "warning: " + omission, Slow: true})
 	}
@@ -71,7 +76,7 @@ func carryOutAndSave(ctx context.Context, p plan, o Options) ([]*evidence.Run, e
 
 func carryOut(ctx context.Context, p plan, o Options) ([]*evidence.Run, error) {
 	// Both are needed only for the verdict, so they get a head start.
-	head := sync.OnceValue(func() string { return checkout.Head(context.WithoutCancel(ctx), p.root) })
+	head := sync.OnceValues(func() (string, string) { return checkout.HeadAndCommit(context.WithoutCancel(ctx), p.root) })
 	go head()
 	go selfproof.ExecutableHash() //nolint:errcheck // its user gets the error
 
@@ -81,12 +86,15 @@ func carryOut(ctx context.Context, p plan, o Options) ([]*evidence.Run, error) {
 		return nil, err
 	}
 	defer h.Close()
+	if err := p.keys.CheckHidden(h.Runtime.Info().Guard); err != nil {
+		return nil, usageError{err}
+	}
 	defer leftover.Sweep(ctx, h.Engine, p.evidenceRoot, h.Saying("")).Wait()
 	p.ignoreEvidence()
 	jobs := cmp.Or(o.Jobs, min(jobsACPU*h.Scheduler.Machine.CPUs, mostJobs))
 	settings := verify.Settings{
 		Root: p.root, Spec: o.Spec, EvidenceRoot: p.evidenceRoot, StepLimit: o.StepTimeout, KeepScratch: o.KeepScratch, Reuse: o.Reuse, Script: o.Gates,
-		SandboxTurn: semaphore.NewWeighted(int64(jobs)), ScriptTurn: semaphore.NewWeighted(1), Head: head, Say: told.say,
+		SandboxTurn: semaphore.NewWeighted(int64(jobs)), ScriptTurn: semaphore.NewWeighted(1), Keys: p.keys, Head: head, Say: told.say,
 		Probing: func(slug, feature string) { told.tell(Event{Slug: slug, Message: feature}) },
 		Repeat: func(slug string, features []evidence.Feature) string {
 			return repeat(o, h, p.root, slug, "run", features, "")
@@ -106,7 +114,7 @@ func carryOut(ctx context.Context, p plan, o Options) ([]*evidence.Run, error) {
 			if run, err := verify.Connector(ctx, h, settings, t); err != nil {
 				errs[i] = fmt.Errorf("%s: %w", t.Slug, err)
 			} else {
-				runs[i] = run
+				runs[i], errs[i] = run, p.keys.Sign(run)
 				told.tell(Event{Slug: t.Slug, Run: run})
 			}
 			return nil
@@ -117,6 +125,9 @@ func carryOut(ctx context.Context, p plan, o Options) ([]*evidence.Run, error) {
 		told.say("", err.Error())
 	}
 	runs = slices.DeleteFunc(runs, func(run *evidence.Run) bool { return run == nil })
+	if signer := p.keys.Signer(); signer != "" && errors.Join(errs...) == nil {
+		told.say("", "the evidence is signed by the key "+signer)
+	}
 	if ctx.Err() != nil {
 		errs = append(errs, fmt.Errorf("interrupted; %d of %d connectors have a verdict, whole or partial", len(runs), len(p.targets)))
 	}

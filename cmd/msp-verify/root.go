@@ -11,6 +11,7 @@ import (
 	"msp-verify/cmd/msp-verify/internal/mcpcmd"
 	"msp-verify/cmd/msp-verify/internal/reportcmd"
 	"msp-verify/cmd/msp-verify/internal/runcmd"
+	"msp-verify/cmd/msp-verify/internal/signcmd"
 	"msp-verify/cmd/msp-verify/internal/taskcmd"
 )
 
@@ -33,7 +34,7 @@ receipts for a project's checks, and verdicts on whether a task may ship.`
 	root.AddCommand(reportcmd.Commands()...)
 	root.AddCommand(explaincmd.Command())
 	root.AddCommand(checkcmd.Commands(taskcmd.Witness(), taskcmd.StartOfChange)...)
-	root.AddCommand(taskcmd.Commands(runcmd.EvidenceVerify(), reportcmd.EvidencePrune())...)
+	root.AddCommand(taskcmd.Commands(signcmd.Sign(), signcmd.Verify(), reportcmd.EvidencePrune())...)
 	root.AddCommand(mcpcmd.Commands(taskcmd.ProjectChecks)...)
 	return root
 }

@@ -127,7 +127,7 @@ func (r *row) load(folders []folder, dirs []string, o Options) {
 			r.past = append(r.past, f.run)
 		}
 	}
-	r.preferFuller(all)
+	r.preferFuller(o.Signature.weighed(all, r.sources))
 
 	// An unreadable verdict stops mattering once newer runs have given every result.
 	var pending []string

@@ -1,6 +1,10 @@
 package report
 
-import "msp-verify/evidence"
+import (
+	"slices"
+
+	"msp-verify/evidence"
+)
 
 // Signature is a demand that every run be signed by one key.
 type Signature struct {
@@ -18,6 +22,28 @@ func (s *Signature) doubt(run *evidence.Run) string {
 		return "untrusted evidence: " + err.Error()
 	}
 	return ""
+}
+
+// weighed leaves out each untrusted run that gives no result. Nothing would name it, yet it could clear an older FAIL or add findings to it.
+func (s *Signature) weighed(all, shown []*source) []*source {
+	return slices.DeleteFunc(all, func(from *source) bool {
+		return s != nil && !slices.Contains(shown, from) && s.Verify(from.RunDir) != nil
+	})
+}
+
+// Doubts has a line for each connector whose results, or those that they are compared with, come from evidence that cannot be trusted.
+func (r *Report) Doubts() (lines []string) {
+	for _, row := range r.rows {
+		if doubt := row.doubt(); doubt != "" {
+			lines = append(lines, row.slug+": "+doubt)
+		}
+		for _, c := range row.changes {
+			if c.Subject == "connector" && c.Change == "not compared" {
+				lines = append(lines, row.slug+": "+c.String())
+			}
+		}
+	}
+	return lines
 }
 
 func (s *Signature) signer() string {

@@ -27,6 +27,8 @@ type PublicKey struct {
 type PrivateKey struct {
 	key    crypto.Signer
 	public *PublicKey
+	// line is the first of its PEM text, which in each form holds some of the secret.
+	line []byte
 }
 
 // Fingerprint names the key as ssh-keygen -l and DSSE's libraries do: "SHA256:" and 43 characters.

@@ -3,6 +3,7 @@ package attest
 import (
 	"crypto"
 	"crypto/x509"
+	"encoding/base64"
 	"encoding/pem"
 	"errors"
 	"fmt"
@@ -100,8 +101,11 @@ func parsePrivateKey(block *pem.Block) (*PrivateKey, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &PrivateKey{key, public}, nil
+	return &PrivateKey{key, public, base64.StdEncoding.AppendEncode(nil, block.Bytes[:min(pemLine, len(block.Bytes))])}, nil
 }
+
+// pemLine is how many bytes a line of PEM holds.
+const pemLine = 48
 
 // unreadable stands for the parser's error, which speaks of ASN.1 tags.
 const unreadable = "a damaged key, or one of another curve or algorithm"

@@ -58,6 +58,15 @@ func Verify(runDir string, key *PublicKey) (*Statement, error) {
 	return &s, nil
 }
 
+// VerifyInPlace is Verify for a run that counts by its place among others, and so must have its own name.
+func VerifyInPlace(runDir string, key *PublicKey) error {
+	s, err := Verify(runDir, key)
+	if err == nil && s.Renamed(runDir) {
+		return fmt.Errorf("%w: its folder was named %s", ErrChanged, term.Line(s.Predicate.Run))
+	}
+	return err
+}
+
 func readEnvelope(runDir string) (*dsse.Envelope, error) {
 	if _, err := os.Stat(runDir); err != nil {
 		return nil, err

@@ -34,9 +34,9 @@ func inputsKey(run *evidence.Run, paths []string, s subject.Subject, info sandbo
 }
 
 // reuse takes over the newest run with the same inputs, if that could be judged in full, its
-// evidence is intact, and no newer run of the same binaries disagrees.
-func reuse(run *evidence.Run, evidenceRoot string) bool {
-	folders, _ := evidence.FoldersOf(evidenceRoot, run.Slug) // with none to read, the connector is driven
+// evidence is intact and signed as demanded, and no newer run of the same binaries disagrees.
+func reuse(run *evidence.Run, s Settings) bool {
+	folders, _ := evidence.FoldersOf(s.EvidenceRoot, run.Slug) // with none to read, the connector is driven
 	var newer []*evidence.Run
 	for _, folder := range slices.Backward(folders) {
 		earlier, err := evidence.Open(folder)
@@ -51,6 +51,10 @@ func reuse(run *evidence.Run, evidenceRoot string) bool {
 			return false
 		}
 		if damage, err := evidence.VerifySeal(folder); err != nil || len(damage) > 0 || earlier.ExitCode() == 2 {
+			return false
+		}
+		if err := s.Keys.vouchFor(folder); err != nil {
+			s.Say(run.Slug, "not reusing "+filepath.Base(folder)+", which is "+err.Error())
 			return false
 		}
 		run.ReusedFrom, run.Features, run.Surface, run.Protocol = folder, earlier.Features, earlier.Surface, earlier.Protocol

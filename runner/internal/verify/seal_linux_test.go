@@ -104,7 +104,7 @@ func verifyIn(t *testing.T, c harness.Config, replace func(sandbox.Runtime) sand
 	h.Runtime = replace(h.Runtime)
 	run, err := Connector(t.Context(), h, Settings{
 		EvidenceRoot: t.TempDir(), StepLimit: time.Minute, SandboxTurn: semaphore.NewWeighted(1), Say: quiet, Probing: quiet,
-		Head: func() string { return "unknown" }, Repeat: func(string, []evidence.Feature) string { return "" },
+		Head: func() (string, string) { return "unknown", "" }, Repeat: func(string, []evidence.Feature) string { return "" },
 	}, Target{
 		Slug: demo.Sound, Features: []evidence.Feature{evidence.Features()[1], evidence.Features()[3]},
 		Adapter: adapter.Connector(func() (*checkout.Connector, error) { return tree.Connector(demo.Sound) }),

@@ -43,8 +43,10 @@ type Settings struct {
 	KeepScratch, Reuse, Script bool
 	// SandboxTurn bounds the connectors that hold a sandbox, while further ones build. ScriptTurn does so for the script, which shares the checkout.
 	SandboxTurn, ScriptTurn *semaphore.Weighted
-	// Head names the commit, and Repeat is the command that runs some features again. RepeatCall makes one call, given as a tool and its arguments.
-	Head       func() string
+	// Keys are those that sign a run, and that must have signed one for it to be reused.
+	Keys Keys
+	// Head names the commit, in short and in full, and Repeat is the command that runs some features again. RepeatCall makes one call, given as a tool and its arguments.
+	Head       func() (head, commit string)
 	Repeat     func(slug string, features []evidence.Feature) string
 	RepeatCall func(slug, call string) string
 	// Say tells of what takes long, and Probing of each feature's start.
@@ -71,7 +73,8 @@ func Connector(ctx context.Context, h *harness.Harness, s Settings, t Target) (*
 	problem(run, referToRepeats(run))
 	run.Verifier, err = selfproof.ExecutableHash()
 	problem(run, err)
-	run.CanFailDemonstrated, run.Head = selfproof.Connectors.Holds(), s.Head()
+	run.CanFailDemonstrated = selfproof.Connectors.Holds()
+	run.Head, run.Commit = s.Head()
 	for _, feature := range t.Features {
 		result := run.Features[feature.ID]
 		result.Repeat = s.Repeat(t.Slug, check.RestsOn(run, feature))
@@ -121,6 +124,9 @@ func examine(ctx context.Context, h *harness.Harness, s Settings, t Target, run 
 		skipInapplicable(run, p.Subject, t.Features)
 		return errors.Join(err, keepBuildRecords(run, p.Binaries))
 	}
+	if err := s.Keys.checkUnseen(p); err != nil {
+		return err
+	}
 	info := h.Runtime.Info()
 	info.ImageID = cmp.Or(p.Image, info.ImageID)
 	run.ImageID = info.ImageID
@@ -128,7 +134,7 @@ func examine(ctx context.Context, h *harness.Harness, s Settings, t Target, run 
 		return err
 	}
 	// An earlier result has no scratch to keep.
-	if s.Reuse && !s.KeepScratch && reuse(run, s.EvidenceRoot) {
+	if s.Reuse && !s.KeepScratch && reuse(run, s) {
 		return nil
 	}
 	if err := keepBuildRecords(run, p.Binaries); err != nil {

@@ -46,10 +46,11 @@ A card is one page about one connector, for whoever is about to give it their ke
 Without --baseline it exits 0 whatever the verdicts. With it, the exit code is the
 gate's: 1 for a new finding, a stale entry or something that is no longer checked,
 2 for an ERROR that is not listed or a result that is missing. It also exits 2 for
-input that it cannot read.`,
+input that it cannot read, and with --key for a result that the key has not signed.`,
 		Example: `  msp-verify report
   msp-verify report --format html --output report.html
   msp-verify report --format card --slug zammad --output zammad.html
+  msp-verify report --format card --slug zammad --key verify.pub --output zammad.html
   msp-verify report --diff last-week
   msp-verify report shards/* --baseline tools/maintainer/verify_baseline.json --policy-base origin/main`,
 		RunE: f.run,
@@ -98,6 +99,9 @@ func (f *reportFlags) run(cmd *cobra.Command, roots []string) error {
 		}
 	}
 	if err := f.write(cmd, results, format); err != nil {
+		return cli.Exit(exitUndecided, err)
+	}
+	if err := f.chosen.checkSigned(results); err != nil {
 		return cli.Exit(exitUndecided, err)
 	}
 	return cli.Exit(code, nil)

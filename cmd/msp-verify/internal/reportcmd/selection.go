@@ -8,18 +8,21 @@ import (
 	"github.com/spf13/cobra"
 
 	"msp-verify/cmd/msp-verify/internal/cli"
+	"msp-verify/internal/attest"
 	"msp-verify/runner"
 )
 
-// selection is the flags that narrow the connectors that should have a result.
+// selection is the flags that narrow the connectors that should have a result, and the runs that count.
 type selection struct {
 	slugs        []string
 	changedSince filled
+	key          filled
 }
 
 func (s *selection) add(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&s.slugs, "slug", nil, "only this `connector` (repeatable)")
 	cmd.Flags().Var(&s.changedSince, "changed-since", "only the connectors that changed since this git `ref`")
+	cmd.Flags().Var(&s.key, "key", "trust only runs that are signed by the public key in this PEM `file`")
 }
 
 // open needs no checkout, unless a flag asks for one. Its errors carry their exit code.
@@ -28,6 +31,13 @@ func (s *selection) open(cmd *cobra.Command, roots []string) (*source, error) {
 	from.options.Slugs, from.options.Only = s.slugs, len(s.slugs) > 0 || s.changedSince != ""
 	if cmd.Flags().Changed("slug") && len(s.slugs) == 0 {
 		return nil, cli.Usagef("--slug is empty; name a connector or leave the flag out")
+	}
+	if s.key != "" {
+		key, err := attest.ReadPublicKey(string(s.key))
+		if err != nil {
+			return nil, cli.Usagef("--key: %w", err)
+		}
+		from.options.Signature = signedBy(key)
 	}
 	checkout, err := runner.OpenCheckout(from.repoDir)
 	if errors.Is(err, runner.ErrNoCheckout) && !cmd.Flags().Changed("repo") && s.changedSince == "" {

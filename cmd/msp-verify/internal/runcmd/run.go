@@ -38,6 +38,7 @@ could not be judged, and 64 for a bad command line. With --baseline, the gate
 decides the code.`,
 		Example: `  msp-verify run --slug zammad
   msp-verify run --slug zammad --features 3,4 --runtime native
+  msp-verify run --slug zammad --sign-key ~/keys/verify.pem
   msp-verify run --dir ./acme-pp-cli --deep
   msp-verify run --dir ./acme-pp-cli --features all --spec openapi.yaml
   msp-verify run --changed-since origin/main --baseline tools/maintainer/verify_baseline.json
@@ -59,6 +60,8 @@ decides the code.`,
 	flags.BoolVar(&f.Deep, "deep", false, "add features 7 to 15")
 	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "drive at most this `number` of connectors at once (default: as many as keep the engine's CPUs busy)")
 	flags.BoolVar(&f.Reuse, "reuse", false, "take an earlier result when all that it depends on is identical")
+	flags.StringVar(&f.Key, "key", "", "with --reuse, take only a result that is signed by the public key in this PEM `file`")
+	flags.StringVar(&f.SignKey, "sign-key", "", "sign each run with the private key in this PEM `file`; --reuse then takes only what it has signed")
 	flags.BoolVar(&f.KeepScratch, "keep-scratch", false, "keep the binaries and each feature's home")
 	flags.BoolVar(&f.Gates, "gates", false, "first run the checkout's verify_all.sh, unconfined, and record its result")
 	flags.BoolVar(&f.Save, "save", false, "write the server's command and flags to verify.yaml, for --dir")

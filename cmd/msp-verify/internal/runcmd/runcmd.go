@@ -88,7 +88,7 @@ func complete(cmd *cobra.Command, flag string, words ...string) {
 
 // place adds the top-level flags to o. It refuses an empty value, which most often is an unset variable in a script.
 func place(cmd *cobra.Command, o *runner.Options) (err error) {
-	for _, name := range []string{"repo", "evidence-root", "dir", "changed-since", "press", "shard", "features", "keep", "run", "image", "bundle", "mcp-config"} {
+	for _, name := range []string{"repo", "evidence-root", "dir", "changed-since", "press", "shard", "features", "keep", "run", "image", "bundle", "mcp-config", "key", "sign-key"} {
 		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && slices.Contains([]string{"", "[]", `[""]`}, flag.Value.String()) {
 			return cli.Usagef("--%s is empty", name)
 		}

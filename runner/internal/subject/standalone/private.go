@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/attest"
 	"msp-verify/runner/internal/subject/clientconfig"
 )
 
@@ -49,6 +50,10 @@ func (p *privacy) hides(path, name string, info fs.FileInfo) bool {
 	if !privateName.MatchString(info.Name()) && !among(p.omitted, info) {
 		if jsonName.MatchString(info.Name()) && !serversOwn.MatchString(name) && !dependencies.MatchString(name) {
 			p.learn(path)
+		}
+		// It may sign this run's evidence later.
+		if attest.IsKeyFile(path, info) && !dependencies.MatchString(name) {
+			p.found = append(p.found, info)
 		}
 		return false
 	}
