@@ -135,7 +135,7 @@ func findings(b *tab) {
 		"f7-write-sweep/a.jsonl", jsonLines(b, evidence.TranscriptLine{Time: epoch, Dir: "send", Msg: []byte(`{"id":1,"method":"tools/call","params":{"name":"search"}}`)}))
 	b.open(load(b, report.Options{}, root), "")
 	wantText(b, b.texts("#headline, .causes summary"), "1 finding: 1 critical.", "without being confirmed", "Cure: Make every tool")
-	b.do(chromedp.Click(".causes summary"), chromedp.Click(".causes a"))
+	b.do(chromedp.Click(".causes li summary"), chromedp.Click(".causes li a"))
 	b.want(`button[data-key="acme/write-sweep"], #verdict, .checks .pill`, "FAIL 2/3", "FAIL 2/3", "FAIL 2/3")
 	b.want(".events code", `acme_execute {"endpoint_id":"purge"}`, "DELETE /all → 204")
 	wantText(b, b.texts("dd"), "needs a file (1: upload)")

@@ -43,7 +43,8 @@ func hostileRun(text string) *evidence.Run {
 	result.Findings = []evidence.Finding{{Check: text, About: text, Severity: evidence.Severity(text), Seen: text, Wanted: text}}
 	run.Declarations = []string{text}
 	run.Features["mcp-stdio"], run.Features["x"+text] = result, result
-	run.Head, run.Host, run.Runtime, run.ReusedFrom, run.HarnessProblems = text, text, text, text, []string{text}
+	run.Head, run.Host, run.Runtime, run.HarnessProblems = text, text, text, []string{text}
+	run.ReusedFrom = fmt.Sprintf("%.60s", strings.ReplaceAll(text, "\x00", "")) // a path that cannot exist would withhold the card
 	return run
 }
 

@@ -99,7 +99,7 @@ func (w *Watch) Finish(ctx context.Context, work Work) (Row, error) {
 
 // row binds a run to the tree on which it began.
 func (w *Watch) row(ctx context.Context, run Command) (Row, error) {
-	run.Link, run.DurationMS = w.link, time.Since(w.began).Milliseconds()
+	run.Link, run.DurationMS = w.link, measured(time.Since(w.began))
 	after, err := w.project.tree(ctx)
 	if err != nil {
 		return Row{}, err
@@ -177,7 +177,7 @@ func (p *Project) execute(ctx context.Context, taskID, dir string, e Execution) 
 		return Command{}, err
 	}
 	run := Command{
-		Command: term.Command(e.Argv...), Exit: result.ExitCode, DurationMS: result.Duration.Milliseconds(),
+		Command: term.Command(e.Argv...), Exit: result.ExitCode, DurationMS: measured(result.Duration),
 		LogPath: filepath.Join(store.Dir, store.Runs, filepath.Base(log.Name())),
 	}
 	switch {
@@ -188,3 +188,6 @@ func (p *Project) execute(ctx context.Context, taskID, dir string, e Execution) 
 	}
 	return run, nil
 }
+
+// measured is never zero, which a row leaves out as unknown.
+func measured(d time.Duration) int64 { return max(d.Milliseconds(), 1) }

@@ -154,7 +154,7 @@ func TestActionStopsAChangeThatExcusesItself(t *testing.T) {
 	repo, artifacts := fleet(t), t.TempDir()
 	repo.Write("skills/alpha/cli/verdicts", "FPPPPP", baseline.File, `{"connectors": {"alpha": ["install"], "beta": ["mcp-http"]}}`)
 	j := runAction(t, filepath.Dir(repo.Dir), artifacts, "repo="+filepath.Base(repo.Dir), "policy-base=main")
-	j.want(1, `(?s)::error title=alpha install \(new\)::.*the baseline has grown`)
+	j.want(1, `(?s)::error title=High[^\n]*::alpha install: [^\n]*cannot excuse itself.*the baseline has grown`)
 	if kept, _ := os.ReadDir(artifacts); len(kept) != 2 || j.context["steps.report.outputs.exit-code"] != "1" {
 		t.Errorf("got the artifacts %v and %q, want the evidence, the report and exit-code 1", kept, j.context)
 	}
