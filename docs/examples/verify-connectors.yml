@@ -51,3 +51,21 @@ jobs:
       - name: Fail if a shard did not finish
         if: needs.shard.result != 'success'
         run: exit 1
+
+  # Optional; see docs/signing.md. It has no checkout, and so runs none of the repository's code.
+  sign:
+    needs: shard
+    # Whoever can edit the workflow can make up its evidence, so a pull request's is not signed.
+    if: github.event_name == 'push'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    permissions:
+      id-token: write
+      attestations: write
+      artifact-metadata: write
+    steps:
+      # For a key of your own, drop the permissions, give the job an environment that only main
+      # may use, and write `sign: key` and `sign-key:` with that environment's secret.
+      - uses: OWNER/msp-verify/.github/actions/msp-verify@main
+        with:
+          sign: keyless

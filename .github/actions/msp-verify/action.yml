@@ -7,6 +7,10 @@ inputs:
   merge:
     description: With true, run nothing, but download the shards' evidence, report on it and gate.
     default: "false"
+  sign:
+    description: With key or keyless, run nothing, but download the other jobs' evidence, sign it and upload it. The job must have no checkout.
+  sign-key:
+    description: For sign with key, the text of a private PEM key, from a secret. Give it to no other job.
   repo:
     description: The msp-skills checkout.
     default: .
@@ -42,6 +46,9 @@ outputs:
   reports:
     description: The folder that holds report.html, report.json and junit.xml. A shard has none.
     value: ${{ steps.report.outputs.reports }}
+  signed:
+    description: The folder that holds evidence.tar.gz, and with keyless also signer.pub. Only a job that signs has it.
+    value: ${{ steps.sign.outputs.signed }}
 
 # Inputs reach the scripts as variables, so that a shell never reads one as code.
 runs:
@@ -60,8 +67,12 @@ runs:
         SHARD: ${{ inputs.shard }}
         MERGE: ${{ inputs.merge }}
         DEEP: ${{ inputs.deep }}
+        SIGN: ${{ inputs.sign }}
+        HAS_KEY: ${{ inputs.sign-key != '' }}
 
+    # A job that built the connectors wrote the cache, so it must not make the program that gets the key.
     - uses: actions/cache@v5
+      if: inputs.sign == ''
       with:
         path: ${{ steps.prepare.outputs.caches }}
         key: ${{ inputs.name }}-${{ steps.prepare.outputs.cache-key }}-${{ github.sha }}
@@ -77,7 +88,7 @@ runs:
 
     - id: run
       name: Run the connectors
-      if: inputs.merge != 'true'
+      if: inputs.merge != 'true' && inputs.sign == ''
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/run.sh"
       env:
@@ -102,7 +113,7 @@ runs:
         overwrite: true
 
     - uses: actions/download-artifact@v8
-      if: inputs.merge == 'true'
+      if: inputs.merge == 'true' || inputs.sign != ''
       with:
         pattern: ${{ inputs.name }}-evidence-*
         path: ${{ steps.prepare.outputs.work }}/archives
@@ -110,7 +121,7 @@ runs:
 
     - id: report
       name: Report and gate
-      if: inputs.shard == ''
+      if: inputs.shard == '' && inputs.sign == ''
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/report.sh"
       env:
@@ -127,4 +138,26 @@ runs:
       with:
         name: ${{ inputs.name }}-report
         path: ${{ steps.report.outputs.reports }}
+        overwrite: true
+
+    - id: sign
+      name: Sign the evidence
+      if: inputs.sign != ''
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/sign.sh"
+      env:
+        WORK: ${{ steps.prepare.outputs.work }}
+        SIGN: ${{ inputs.sign }}
+        SIGN_KEY: ${{ inputs.sign-key }}
+
+    - uses: actions/attest@v4
+      if: inputs.sign == 'keyless' && steps.sign.outputs.signed != ''
+      with:
+        subject-path: ${{ steps.sign.outputs.signed }}/*
+
+    - uses: actions/upload-artifact@v7
+      if: steps.sign.outputs.signed != ''
+      with:
+        name: ${{ inputs.name }}-signed
+        path: ${{ steps.sign.outputs.signed }}
         overwrite: true

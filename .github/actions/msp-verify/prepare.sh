@@ -10,6 +10,13 @@ refuse() {
 [[ $DEEP =~ ^(true|false)$ ]] || refuse "deep must be true or false"
 [[ $SHARD =~ ^([0-9]+/[0-9]+)?$ ]] || refuse "shard must be I/N, such as 2/4"
 [[ $MERGE == false || -z $SHARD ]] || refuse "a job is a shard or the merge, not both"
+[[ $SIGN =~ ^(key|keyless)?$ ]] || refuse "sign must be key or keyless"
+[[ $SIGN != key || $HAS_KEY == true ]] || refuse "sign-key is empty; a pull request from a fork gets no secrets"
+[[ $SIGN == key || $HAS_KEY == false ]] || refuse "sign-key is only for a job of its own, with sign: key"
+if [[ -n $SIGN ]]; then
+	[[ $MERGE == false && -z $SHARD ]] || refuse "a job that signs is neither a shard nor the merge"
+	[[ -z $(ls -A "$GITHUB_WORKSPACE") ]] || refuse "a job that signs must have no checkout, so that none of its code can get at the key"
+fi
 
 part=${SHARD/\//-of-}
 [[ $MERGE == false ]] || part=merge

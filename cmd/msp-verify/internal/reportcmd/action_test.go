@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -31,8 +33,10 @@ type job struct {
 	workspace, temp, artifacts string
 	// context holds the values of expressions, such as inputs.shard.
 	context map[string]string
-	log     string
-	code    int
+	// used names the other actions that the job called, and attested has the files that GitHub would vouch for.
+	used, attested []string
+	log            string
+	code           int
 }
 
 var (
@@ -73,32 +77,46 @@ func runAction(t *testing.T, workspace, artifacts string, inputs ...string) *job
 }
 
 func (j *job) expand(text string) string {
-	return expression.ReplaceAllStringFunc(text, func(match string) string { return j.context[strings.Trim(match, "${ }")] })
+	return expression.ReplaceAllStringFunc(text, func(match string) string {
+		if comparison.MatchString(match) {
+			return strconv.FormatBool(j.holds(match))
+		}
+		return j.context[strings.Trim(match, "${ }")]
+	})
+}
+
+// holds knows comparisons with && and || between them.
+func (j *job) holds(condition string) bool {
+	fails := func(parts []string) bool { return (j.context[parts[1]] == parts[3]) != (parts[2] == "==") }
+	return slices.ContainsFunc(strings.Split(condition, "||"), func(all string) bool {
+		return !slices.ContainsFunc(comparison.FindAllStringSubmatch(all, -1), fails)
+	})
 }
 
 func (j *job) takes(s step) bool {
-	if parts := comparison.FindStringSubmatch(s.If); parts != nil && (j.context[parts[1]] == parts[3]) != (parts[2] == "==") {
-		return false
-	}
-	return j.code == 0 || strings.Contains(s.If, "!cancelled()")
+	return j.holds(s.If) && (j.code == 0 || strings.Contains(s.If, "!cancelled()"))
 }
 
 func (j *job) run(s step, actionDir string) {
 	script := s.Run
-	switch uses, _, _ := strings.Cut(s.Uses, "@"); {
+	uses, _, _ := strings.Cut(s.Uses, "@")
+	j.used = append(j.used, uses)
+	switch {
 	case strings.Contains(s.Run, "${{"):
 		j.t.Fatalf("%s puts an expression into shell code", s.Name)
 	case strings.HasPrefix(s.Run, "go build"):
 		script = `ln -s "$(command -v msp-verify)" "$WORK/msp-verify"`
 	case uses == "actions/upload-artifact":
 		script, s.Env = `mkdir -p "$STORE/$name" && cp -R "$path" "$STORE/$name"`, s.With
+	case uses == "actions/attest":
+		j.attested, _ = filepath.Glob(j.expand(s.With["subject-path"])) // a bad pattern matches nothing
 	case uses == "actions/download-artifact":
 		script, s.Env = `find "$STORE" -path "$STORE/$pattern/*" -type f -exec cp {} "$path" ';'`, s.With
 	}
 	outputs := filepath.Join(j.t.TempDir(), "outputs")
 	cmd := exec.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", script)
 	cmd.Dir = j.workspace
-	cmd.Env = append(os.Environ(), "STORE="+j.artifacts, "GITHUB_ACTION_PATH="+actionDir, "GITHUB_OUTPUT="+outputs,
+	cmd.Env = append(os.Environ(), "STORE="+j.artifacts, "GITHUB_ACTION_PATH="+actionDir, "GITHUB_OUTPUT="+outputs, "GITHUB_WORKSPACE="+j.workspace,
 		"GITHUB_STEP_SUMMARY="+filepath.Join(j.temp, "summary"), "RUNNER_TEMP="+j.temp, "RUNNER_OS=Linux", "RUNNER_ARCH=X64")
 	for name, value := range s.Env {
 		cmd.Env = append(cmd.Env, name+"="+j.expand(value))
@@ -171,6 +189,11 @@ func TestActionRefusesBadInputs(t *testing.T) {
 		{"merge=yes", 64, "true or false"},
 		{"shard=1", 64, "I/N"},
 		{"shard=1/2 merge=true", 64, "not both"},
+		{"sign=true", 64, "key or keyless"},
+		{"sign=key", 64, "sign-key is empty"},
+		{"shard=1/2 sign-key=secret", 64, "a job of its own"},
+		{"sign=keyless merge=true", 64, "neither a shard nor the merge"},
+		{"sign=keyless", 64, "must have no checkout"},
 		{"shard=1/2 args=--typo", 64, "unknown flag"},
 		{"shard=1/2 args=--baseline=typo", 2, "no baseline"},
 		{"baseline=typo", 2, "no baseline"},

@@ -16,6 +16,7 @@ import (
 
 	"msp-verify/cmd/msp-verify/internal/cli"
 	"msp-verify/cmd/msp-verify/internal/reportcmd"
+	"msp-verify/cmd/msp-verify/internal/signcmd"
 	"msp-verify/evidence"
 	"msp-verify/evidence/report"
 	"msp-verify/internal/atomicfile"
@@ -42,6 +43,9 @@ func TestMain(m *testing.M) {
 func execute(args []string) int {
 	root := cli.NewRoot()
 	root.AddCommand(append(reportcmd.Commands(), scriptedRun())...)
+	group := &cobra.Command{Use: "evidence"}
+	group.AddCommand(signcmd.Sign())
+	root.AddCommand(group)
 	return cli.Execute(context.Background(), root, args)
 }
 

@@ -42,7 +42,7 @@ The other folders are signed all the same.`,
 			var errs []error
 			for _, dir := range runDirs {
 				if _, err := attest.Sign(dir, key); err != nil {
-					errs = append(errs, fmt.Errorf("%s is not signed: %w%s", dir, err, hint(dir)))
+					errs = append(errs, fmt.Errorf("%s is not signed: %w%s", term.Line(dir), err, hint(dir)))
 					continue
 				}
 				fmt.Fprintf(cmd.OutOrStdout(), "signed %s with the key %s\n", term.Line(dir), key.Public().Fingerprint())
@@ -73,5 +73,5 @@ func hint(dir string) string {
 	if len(runs) == 0 {
 		return ""
 	}
-	return "; name a run's own folder, such as " + runs[len(runs)-1]
+	return "; name a run's own folder, such as " + term.Line(runs[len(runs)-1])
 }

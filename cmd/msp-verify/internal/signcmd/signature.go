@@ -35,7 +35,7 @@ func (f *verifyFlags) checkSignature(w io.Writer, runDir string) error {
 	if o.Statement, err = attest.Verify(runDir, key); err == nil {
 		o.Matches, err = match(o.Statement, f.subjects)
 	} else {
-		err = fmt.Errorf("%s is not trusted: %w%s", runDir, err, hint(runDir))
+		err = fmt.Errorf("%s is not trusted: %w%s", term.Line(runDir), err, hint(runDir))
 	}
 	if o.Verified = err == nil; err != nil {
 		o.Problem = err.Error()
