@@ -1,6 +1,7 @@
 package attest
 
 import (
+	"bytes"
 	"crypto"
 	"crypto/x509"
 	"encoding/base64"
@@ -42,6 +43,7 @@ var indentation = regexp.MustCompile(`(?m)^[ \t]+`)
 // keyBlock passes over the curve's name, which `openssl ecparam -genkey` writes before the key.
 func keyBlock(text []byte) (*pem.Block, error) {
 	var found *pem.Block
+	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	for block, rest := pem.Decode(indentation.ReplaceAll(text, nil)); block != nil; block, rest = pem.Decode(rest) {
 		switch {
 		case block.Type == "EC PARAMETERS":

@@ -43,7 +43,7 @@ func TestKeysAsOpensslMakesAndUsersSaveThem(t *testing.T) {
 		must(t, err)
 		wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 		must(t, err)
-		for _, saved := range []string{text, wide, "\ufeff\r\n" + strings.ReplaceAll(text, "\n", "\r\n"), "  " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  ")} {
+		for _, saved := range []string{text, wide, strings.ReplaceAll(text, "\n", "\r"), "\ufeff\r\n" + strings.ReplaceAll(text, "\n", "\r\n"), "  " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  ")} {
 			key, err := attest.ReadPrivateKey(file(t, saved))
 			must(t, err)
 			equal(t, words, key.Public().Fingerprint(), public.Fingerprint())
