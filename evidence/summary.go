@@ -32,7 +32,7 @@ func (r *Run) Summary() string {
 		out.WriteString("\n" + group.Terminal())
 	}
 	line("")
-	line("%s (%s) at %s on %s", name, origin, r.Head, r.Host)
+	line("%s (%s)%s on %s", name, origin, strings.TrimSuffix(" at "+r.Head, " at unknown"), r.Host)
 	proof := "not proved"
 	if r.EgressGuard.Proved {
 		proof = "proved"

@@ -89,7 +89,7 @@ func TestACardLeavesOutResultsOfOtherFiles(t *testing.T) {
 	wantNoText(t, got, "hash-of-1", "passwords", "It started none")
 
 	save(t, root, version("1", "PP", 2), seenAs(t, observed.Record{Actions: []observed.Action{{Request: "GET /notes", Kind: "notes", Verb: observed.Read}}})...)
-	wantText(t, render(t, load(t, report.Options{}, root), report.CardMarkdown), "20 could be judged", "`contacts`, `notes`")
+	wantText(t, render(t, load(t, report.Options{}, root), report.CardMarkdown), "All 20 checks that apply to it were judged", "`contacts`, `notes`")
 }
 
 func TestEvidenceWithNoRecordSaysSo(t *testing.T) {

@@ -24,5 +24,5 @@ func Reprint(press, feature string) string {
 	if old, _ := OldPress(press); !old || !slices.Contains(curedByReprint, feature) {
 		return ""
 	}
-	return "A connector from before press " + CuringPress + " should get this from a reprint."
+	return "Or reprint it with press " + CuringPress + " or later."
 }

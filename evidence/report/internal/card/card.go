@@ -93,6 +93,9 @@ func (s Subject) standing() string {
 			apply++
 		}
 	}
+	if judged == apply {
+		return fmt.Sprintf("It has %s. All %d checks that apply to it were judged.", cause.Count(s.Findings, "finding"), apply)
+	}
 	return fmt.Sprintf("It has %s. Of the %d checks that may apply to it, %d could be judged.", cause.Count(s.Findings, "finding"), apply, judged)
 }
 

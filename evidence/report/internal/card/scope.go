@@ -85,7 +85,14 @@ func (s Subject) files() Section {
 	for _, name := range slices.Sorted(maps.Keys(run.Binaries)) {
 		files = append(files, say("%s %s", quote(name), quote("sha256:"+run.Binaries[name])))
 	}
-	version := say("%s, from commit %s", quote(cmp.Or(run.ConnectorVersion, "unknown")), quote(cmp.Or(run.Head, "unknown")))
+	version := quote(cmp.Or(run.ConnectorVersion, "unknown"))
+	if head := cmp.Or(run.Head, "unknown"); head != "unknown" {
+		if strings.HasSuffix(head, "(dirty)") {
+			version = say("%s, from commit %s with edits that were not committed", version, quote(cmp.Or(run.Commit, strings.Fields(head)[0])))
+		} else {
+			version = say("%s, from commit %s", version, quote(cmp.Or(run.Commit, head)))
+		}
+	}
 	if source := run.Source; source != nil {
 		version = say("%s, of the %s", quote(cmp.Or(source.Version, run.ConnectorVersion, "unknown")), quote(source.Kind+" "+cmp.Or(source.Name, run.Slug)))
 		if source.Digest != "" && !slices.Contains(slices.Collect(maps.Values(run.Binaries)), strings.TrimPrefix(source.Digest, "sha256:")) {
