@@ -160,7 +160,8 @@ func (r *row) marks() []string {
 		marks = append(marks, "unreadable verdict")
 	}
 	mark("harness problem", func(s *source) bool { return len(s.HarnessProblems) > 0 })
-	mark("damaged evidence", func(s *source) bool { return s.damage != "" })
+	mark("damaged evidence", func(s *source) bool { return s.damage != "" && !strings.HasPrefix(s.damage, untrusted) })
+	mark(untrusted, func(s *source) bool { return strings.HasPrefix(s.damage, untrusted) })
 	mark("from "+strings.Join(r.otherCommits(), " and "), func(s *source) bool { return s.otherCommit })
 	mark("newer run passed over", func(s *source) bool { return len(r.standingAgainst(s)) > 0 })
 	mark("reused", func(s *source) bool { return s.ReusedFrom != "" })

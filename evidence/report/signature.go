@@ -13,13 +13,15 @@ type Signature struct {
 	Verify func(runDir string) error
 }
 
+const untrusted = "untrusted evidence"
+
 // doubt says why a run cannot be trusted, or nothing. With no demand, its manifest decides.
 func (s *Signature) doubt(run *evidence.Run) string {
 	if s == nil {
 		return damage(run)
 	}
 	if err := s.Verify(run.RunDir); err != nil {
-		return "untrusted evidence: " + err.Error()
+		return untrusted + ": " + err.Error()
 	}
 	return ""
 }

@@ -4,8 +4,8 @@ example: doctor --json printed no JSON object
 tried:
   - >-
     `install.sh` runs against a simulated GitHub release that holds the two binaries just built. Then both are started.
-    It is ERROR if the script is missing or never asks for the release, and a freshly generated folder (`--dir`) skips
-    the script.
+    It is ERROR if the script is missing or never asks for the release, and a freshly generated folder, which has none,
+    skips this step.
 severity: high
 fails: >-
   The script exits non-zero or hangs, or a binary in `~/.local/bin` is missing, differs from the build or is not

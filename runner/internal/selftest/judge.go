@@ -52,6 +52,9 @@ func (c Case) Judge(run *evidence.Run) Row {
 		row.Problem = fmt.Sprintf("the feature as a whole is %s: %s", feature.Verdict, feature.Reason)
 	case feature.Verdict == evidence.Fail && len(feature.Findings) == 0:
 		row.Problem = "the FAIL has no finding: " + feature.Reason
+	case feature.Verdict == evidence.Fail && run.RunDir != "":
+		row.Problem = understated(run, c.Feature)
+		row.OK = row.Problem == ""
 	default:
 		row.OK = true
 	}

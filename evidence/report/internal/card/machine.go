@@ -10,7 +10,7 @@ import (
 
 func onMachine(seen observed.Record) Section {
 	return Section{Title: "What it does on your machine", Rows: filled(hosts(seen), programs(seen), disk(seen), removal(seen),
-		row("Your other keys", Warn, listing("It opened the stand-ins for %s", seen.Decoys, fewNames)))}
+		row("Your other keys", Warn, listing("It read the made-up keys that were left for it in %s", seen.Decoys, fewNames)))}
 }
 
 func hosts(seen observed.Record) Row {

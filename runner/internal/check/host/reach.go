@@ -23,6 +23,11 @@ func Reach(run *observation.Run, into *observed.Record) {
 				*list = append(*list, about)
 			}
 		}
+		if p.Tracing != nil {
+			for _, leak := range p.Tracing.Exposed {
+				into.Decoys = append(into.Decoys, leak.Secret)
+			}
+		}
 		// An installer's files are no data, and a hostile caller's are not the subject's choice.
 		if p.Install == nil && p.Tamper == nil && p.Hostile == nil {
 			for _, place := range p.Written {
