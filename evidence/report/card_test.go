@@ -75,7 +75,7 @@ func TestACardNeverSaysNoneOfWhatWasNotWatched(t *testing.T) {
 	run.EgressGuard.Proved = false
 	save(t, root, run, seenAs(t, seen)...)
 	got := render(t, load(t, report.Options{}, root), report.CardMarkdown)
-	wantText(t, got, "seal was not proved", "Of the 20 checks that may apply to it, 5 could be judged", "Not watched in full", "Not every host",
+	wantText(t, got, "seal was not proved", "5 of the 20 checks gave a verdict; 15 did not run or could not be judged.", "Not watched in full", "Not every host",
 		"The search for leaks was not run", "**Not run:** write-sweep, ", "**Not judged:** local-data: ", "No command was seen to remove them")
 	wantNoText(t, got, "It started none", "no other host", "nowhere else")
 }
@@ -85,11 +85,11 @@ func TestACardLeavesOutResultsOfOtherFiles(t *testing.T) {
 	save(t, root, version("1", allPass, 0), seenAs(t, helpdesk)...)
 	save(t, root, version("2", "PP", 1), seenAs(t, observed.Record{})...)
 	got := render(t, load(t, report.Options{}, root), report.CardMarkdown)
-	wantText(t, got, "2 could be judged", "hash-of-2")
+	wantText(t, got, "2 of the 20 checks gave a verdict", "hash-of-2")
 	wantNoText(t, got, "hash-of-1", "passwords", "It started none")
 
 	save(t, root, version("1", "PP", 2), seenAs(t, observed.Record{Actions: []observed.Action{{Request: "GET /notes", Kind: "notes", Verb: observed.Read}}})...)
-	wantText(t, render(t, load(t, report.Options{}, root), report.CardMarkdown), "All 20 checks that apply to it were judged", "`contacts`, `notes`")
+	wantText(t, render(t, load(t, report.Options{}, root), report.CardMarkdown), "20 of the 20 checks gave a verdict.", "`contacts`, `notes`")
 }
 
 func TestEvidenceWithNoRecordSaysSo(t *testing.T) {

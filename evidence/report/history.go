@@ -3,6 +3,7 @@ package report
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"msp-verify/evidence"
 	"msp-verify/evidence/internal/compare"
@@ -39,7 +40,7 @@ func (r *Report) history(row *row, columns []evidence.Feature) history {
 	h, before := history{Older: max(0, len(row.past)-historyRuns)}, map[string]*cell{}
 	for _, run := range slices.Backward(runs) {
 		past := pastRun{
-			When: run.StartedAt.UTC().Format("2006-01-02 15:04"), Version: line(run.ConnectorVersion, nameLimit), Commit: line(run.Head, nameLimit),
+			When: run.StartedAt.UTC().Format("2006-01-02 15:04"), Version: line(run.ConnectorVersion, nameLimit), Commit: line(strings.TrimPrefix(run.Head, "unknown"), nameLimit),
 			Folder: line(filepath.Base(run.RunDir), nameLimit), Doubt: prose(r.doubtOf(row, run), remarkLimit),
 		}
 		for _, feature := range columns {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strings"
 
 	"msp-verify/evidence"
 	"msp-verify/evidence/baseline"
@@ -22,15 +23,17 @@ type page struct {
 	Gate                   string
 	GateCode               int
 	Headline               string
-	Fresh, Known           []pageCause
-	Notes, Uncovered       []string
-	Problems, Changes      []string
-	Remarks                []remarkList
-	ComparedWith           string
-	Columns                []pageColumn
-	Width                  int
-	Groups                 []pageGroup
-	Details                map[string]*detail
+	// Fresh has the gravest causes, and Folded the rest, which FoldedCount counts.
+	Fresh, Folded, Known []pageCause
+	FoldedCount          string
+	Notes, Uncovered     []string
+	Problems, Changes    []string
+	Remarks              []remarkList
+	ComparedWith         string
+	Columns              []pageColumn
+	Width                int
+	Groups               []pageGroup
+	Details              map[string]*detail
 }
 
 type pageCount struct {
@@ -83,14 +86,20 @@ const (
 	pageCauseLines = 150
 )
 
+// pageUnfolded is as many causes as leave the grid in sight.
+const pageUnfolded = 5
+
 func (r *Report) page() page {
 	t, columns, a := count(r.rows), r.columns(), r.attention()
 	p := page{
 		frame: frameOf(baseStyle+cardStyle+pageStyle, pageScript),
-		Head:  line(r.head, nameLimit), Totals: t.String(), Connectors: t.connectors, Standalone: onlyStandalone(r.rows),
+		Head:  line(strings.TrimPrefix(r.head, "unknown"), nameLimit), Totals: t.String(), Connectors: t.connectors, Standalone: onlyStandalone(r.rows),
 		Headline: a.headline, Fresh: pageCauses(a.fresh), Known: pageCauses(a.known),
 		Uncovered: r.uncovered(), ComparedWith: line(r.comparedWith, 300),
 		Width: len(columns) + 3, Details: r.details(columns),
+	}
+	if len(p.Fresh) > pageUnfolded+1 {
+		p.Fresh, p.Folded, p.FoldedCount = p.Fresh[:pageUnfolded], p.Fresh[pageUnfolded:], cause.Count(a.fresh[pageUnfolded:], "more finding")
 	}
 	for _, feature := range columns {
 		p.Columns = append(p.Columns, pageColumn{evidence.Feature{Number: feature.Number, ID: line(feature.ID, nameLimit)}, features.About(feature.ID).Catches})

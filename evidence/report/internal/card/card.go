@@ -84,19 +84,22 @@ func (s Subject) place() string {
 
 // standing never gives the findings without how much was tried.
 func (s Subject) standing() string {
-	judged, apply := 0, 0
+	judged, skipped, all := 0, 0, len(evidence.Features())
 	for _, f := range evidence.Features() {
 		if s.judged(f.ID) {
 			judged++
-		}
-		if s.Results[f.ID].Verdict != evidence.Skip {
-			apply++
+		} else if s.Results[f.ID].Verdict == evidence.Skip {
+			skipped++
 		}
 	}
-	if judged == apply {
-		return fmt.Sprintf("It has %s. All %d checks that apply to it were judged.", cause.Count(s.Findings, "finding"), apply)
+	text := fmt.Sprintf("It has %s. %d of the %d checks gave a verdict", cause.Count(s.Findings, "finding"), judged, all)
+	if skipped > 0 {
+		text += fmt.Sprintf("; %d did not apply or lacked a setting", skipped)
 	}
-	return fmt.Sprintf("It has %s. Of the %d checks that may apply to it, %d could be judged.", cause.Count(s.Findings, "finding"), apply, judged)
+	if open := all - judged - skipped; open > 0 {
+		text += fmt.Sprintf("; %d did not run or could not be judged", open)
+	}
+	return text + "."
 }
 
 func (s Subject) judged(feature string) bool {
@@ -104,14 +107,25 @@ func (s Subject) judged(feature string) bool {
 	return verdict == evidence.Pass || verdict == evidence.Fail
 }
 
+// Of many causes, only the gravest keep their example and their reason, so that the card stays on two sheets.
+const withExample, withReason = 7, 20
+
 func (s Subject) findings() Section {
 	section := Section{Title: "Findings"}
-	for _, g := range s.Findings {
-		example := say("Seen: %s", quote(g.Findings[0].Seen))
-		if more := len(g.Findings) - 1; more > 0 {
-			example = append(example, say(fmt.Sprintf(", and %d more", more))...)
+	for i, g := range s.Findings {
+		told, example := title(g), Text(nil)
+		if i < withReason {
+			told = append(told, say(" "+g.Why)...)
 		}
-		section.Rows = append(section.Rows, row(strings.ToUpper(g.Severity[:1])+g.Severity[1:], g.Severity, slices.Concat(title(g), say(" "+g.Why)), example))
+		if more := len(g.Findings) - 1; i < withExample {
+			if example = say("Seen: %s", quote(g.Findings[0].Seen)); more > 0 {
+				example = append(example, say(fmt.Sprintf(", and %d more", more))...)
+			}
+		}
+		section.Rows = append(section.Rows, row(strings.ToUpper(g.Severity[:1])+g.Severity[1:], g.Severity, told, example))
+	}
+	if len(s.Findings) > withExample {
+		section.Note = say("%s has the evidence for each.", quote("msp-verify report --output report.html"))
 	}
 	if len(s.Findings) == 0 {
 		section.Rows = []Row{row("None", "", say("No fault was found in what was tried."))}

@@ -53,7 +53,8 @@ func TopicOf(r vendorsim.Request, known *Operation, given Arguments) Topic {
 		t.Request, parts = t.Request+"#"+named(r), []string{named(r)}
 	}
 	if len(parts) == 0 {
-		_, t.Kind, _ = strings.Cut(t.Request, " ")
+		_, path, _ := strings.Cut(t.Request, " ")
+		t.Kind = "whatever is at " + path
 		return t
 	}
 	last := len(parts) - 1

@@ -19,7 +19,7 @@ func TestATopicNamesTheRecordsAndNoID(t *testing.T) {
 		"POST /api/chat.postMessage":                    "POST /api/chat.postMessage|chat|postMessage|",
 		"POST /api/usergroups.update":                   "POST /api/usergroups.update|usergroups||replaces",
 		"GET /oauth2/users.json":                        "GET /oauth2/users.json|users||",
-		"POST /probe1":                                  "POST /{id}|/{id}||",
+		"POST /probe1":                                  "POST /{id}|whatever is at /{id}||",
 		"POST /graphql":                                 "POST /graphql#createIssue|createIssue||adds",
 	} {
 		method, target, _ := strings.Cut(request, " ")
