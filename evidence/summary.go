@@ -37,7 +37,7 @@ func (r *Run) Summary() string {
 	if r.EgressGuard.Proved {
 		proof = "proved"
 	}
-	paths := fmt.Sprintf("; %d of %d real paths changed", len(r.Isolation.Changed), r.Isolation.RealPathsChecked)
+	paths := fmt.Sprintf("; %d of %d watched paths outside it changed", len(r.Isolation.Changed), r.Isolation.RealPathsChecked)
 	if r.Source != nil {
 		paths = ""
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/term"
 	"msp-verify/runner/internal/demo"
 	"msp-verify/runner/internal/scratch"
 )
@@ -16,7 +17,7 @@ import (
 func LayDemo(dir string) error {
 	err := demo.Lay(dir)
 	if errors.Is(err, fs.ErrExist) {
-		return usagef("%s holds the demo already; name a new folder, or verify it with `msp-verify run --all --repo`", dir)
+		return usagef("%s holds the demo already; name a new folder, or verify it with `%s`", dir, term.Command("msp-verify", "run", "--all", "--repo", dir))
 	}
 	return err
 }

@@ -123,7 +123,7 @@ func timeline(b *tab) {
 
 	b.open(r, "#legacy/read-only")
 	b.want("#title", "legacy · read-only")
-	wantText(b, b.texts("#content p"), "reprint it with press 4.34")
+	wantText(b, b.texts("#content p"), "generate it again, with press 4.34")
 }
 
 func findings(b *tab) {

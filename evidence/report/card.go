@@ -1,10 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
+	"slices"
 
 	"msp-verify/evidence"
 	"msp-verify/evidence/report/internal/card"
@@ -39,8 +41,8 @@ func (r *Report) cardOf(row *row, compared bool) (card.Card, error) {
 	if !compared {
 		return card.Of(now, nil), nil
 	}
-	if row.before == nil {
-		return card.Card{}, fmt.Errorf("%s has no sound result for %s to compare with", r.comparedWith, line(row.slug, nameLimit))
+	if row.before == nil { // its one change then says why
+		return card.Card{}, fmt.Errorf("%s cannot be compared with %s: %s", line(row.slug, nameLimit), r.comparedWith, line(cmp.Or(row.changes[0].Detail, "that has no result for it"), reasonLimit))
 	}
 	older, err := row.before.cardSubject(r.signature.signer())
 	if err != nil {
@@ -74,6 +76,8 @@ func (r *row) cardSubject(signer string) (card.Subject, error) {
 	for _, feature := range evidence.Features() {
 		if _, stands := s.Results[feature.ID]; stands {
 			findings = append(findings, r.findings(feature.ID)...)
+		} else if len(r.findings(feature.ID)) > 0 {
+			s.LeftOut = append(s.LeftOut, feature.ID)
 		}
 	}
 	// A run with no record may have seen more than the others say.
@@ -83,14 +87,10 @@ func (r *row) cardSubject(signer string) (card.Subject, error) {
 	return s, nil
 }
 
+// sameFiles also wants the same command, since a flag such as --read-only makes another server of them.
 func sameFiles(a, b *evidence.Run) bool {
-	digest := func(run *evidence.Run) string {
-		if run.Source == nil {
-			return ""
-		}
-		return run.Source.Digest
-	}
-	return a == b || maps.Equal(a.Binaries, b.Binaries) && digest(a) == digest(b) && len(a.Binaries)+len(digest(a)) > 0
+	one, other := cmp.Or(a.Source, &evidence.Source{}), cmp.Or(b.Source, &evidence.Source{})
+	return a == b || maps.Equal(a.Binaries, b.Binaries) && one.Digest == other.Digest && len(a.Binaries)+len(one.Digest) > 0 && slices.Equal(one.Command, other.Command)
 }
 
 func (s *source) observed() (record observed.Record, err error) {

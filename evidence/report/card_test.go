@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"msp-verify/evidence"
+	"msp-verify/evidence/internal/evidencetest"
 	"msp-verify/evidence/report"
 	"msp-verify/internal/observed"
 )
@@ -58,7 +59,7 @@ func TestACardSaysWhatWasSeenAndGivesNoScore(t *testing.T) {
 	wantText(t, render(t, r, report.CardMarkdown),
 		"**Changes, without asking:** Creates `passwords`", "**Changes, after asking:** Deletes `tickets`", "perhaps after asking:** Acts on `tickets: close`",
 		"**Reads:** `contacts`", "were not seen to work: `upload`", "It asked for no other host", "It started none but its own", "It left files in `~/.cache/acme/`\\",
-		"`acme purge` removed the records", "`ACME_KEY` goes to the vendor, in the `Authorization` header. It turned up nowhere else.",
+		"`acme purge` removed the records", "`ACME_KEY` goes to the vendor, in the `Authorization` header. It was not found in any answer, log or file.",
 		"No fault was found in what was tried", "`1.2.0`", "`acme-mcp` `sha256:hash-of-1.2.0`", "Anyone could have written this evidence")
 	for _, format := range []string{report.Card, report.CardMarkdown} {
 		if word := regexp.MustCompile(`(?i)\b(safe|secure|score|certified)`).FindString(render(t, r, format)); word != "" {
@@ -76,8 +77,8 @@ func TestACardNeverSaysNoneOfWhatWasNotWatched(t *testing.T) {
 	save(t, root, run, seenAs(t, seen)...)
 	got := render(t, load(t, report.Options{}, root), report.CardMarkdown)
 	wantText(t, got, "seal was not proved", "5 of the 20 checks gave a verdict; 15 did not run or could not be judged.", "Not watched in full", "Not every host",
-		"The search for leaks was not run", "**Not run:** write-sweep, ", "**Not judged:** local-data: ", "No command was seen to remove them")
-	wantNoText(t, got, "It started none", "no other host", "nowhere else")
+		"The search for leaks was not run", "**Not run:** write-sweep, ", "**Not judged:** local-data, which looks for", "No command was seen to remove them")
+	wantNoText(t, got, "It started none", "no other host", "not found in any")
 }
 
 func TestACardLeavesOutResultsOfOtherFiles(t *testing.T) {
@@ -90,6 +91,42 @@ func TestACardLeavesOutResultsOfOtherFiles(t *testing.T) {
 
 	save(t, root, version("1", "PP", 2), seenAs(t, observed.Record{Actions: []observed.Action{{Request: "GET /notes", Kind: "notes", Verb: observed.Read}}})...)
 	wantText(t, render(t, load(t, report.Options{}, root), report.CardMarkdown), "20 of the 20 checks gave a verdict.", "`contacts`, `notes`")
+}
+
+func TestACardOwnsUpToTheFailsThatItLeavesOut(t *testing.T) {
+	started := func(verdicts string, minute int, command ...string) *evidence.Run {
+		run := version("1", verdicts, minute)
+		run.Source = &evidence.Source{Kind: evidence.FromCommand, Command: command}
+		return run
+	}
+	root, seen := t.TempDir(), observed.Record{Tried: []string{"list"}, Settings: []string{"ACME_MODE=look"}}
+	save(t, root, started("PPPF", 0, "/bin/acme"), seenAs(t, helpdesk)...)
+	save(t, root, started("PP", 1, "/bin/acme", "--read-only"), seenAs(t, seen)...)
+	got := render(t, load(t, report.Options{}, root), report.CardMarkdown)
+	wantText(t, got, "Earlier runs had findings", "failed write-gating", "`acme --read-only`", "`ACME_MODE=look`")
+	wantNoText(t, got, "No fault was found", "passwords")
+}
+
+func TestTheCardOfAServerThatDidNotStartReassuresNobody(t *testing.T) {
+	was, now := t.TempDir(), t.TempDir()
+	save(t, was, version("1", allPass, 0), seenAs(t, helpdesk)...)
+	save(t, now, version("2", "EE", 1), seenAs(t, observed.Record{LookUpsSeen: true})...)
+	r := load(t, report.Options{}, now)
+	must(t, r.Compare(was, report.Options{}))
+	got := render(t, r, report.CardMarkdown)
+	wantText(t, got, "No check gave a verdict", "**None of its tools was seen to work", "Nothing could be judged")
+	wantNoText(t, got, "no findings", "No fault was found", "nothing that the older one did not")
+}
+
+func TestAnErrorBehindAFailIsTold(t *testing.T) {
+	root := t.TempDir()
+	save(t, root, evidencetest.Set(version("1", allPass, 0), "secrets", "FAIL redirect:FAIL,!key files:ERROR"), seenAs(t, helpdesk)...)
+	r := load(t, report.Options{}, root)
+	for _, format := range []string{report.Table, report.Markdown, report.GitHub} {
+		wantText(t, render(t, r, format), "files: why files")
+	}
+	wantText(t, render(t, r, report.CardMarkdown), "**Not judged:** `secrets / files`", "not all of it could be judged")
+	wantNoText(t, render(t, r, report.CardMarkdown), "not found in any")
 }
 
 func TestEvidenceWithNoRecordSaysSo(t *testing.T) {
@@ -115,9 +152,13 @@ func TestNoCardIsMadeOfDoubtfulEvidenceOrOfSeveralServers(t *testing.T) {
 
 func TestACardSaysWhatANewVersionCanDo(t *testing.T) {
 	was, now, seen := t.TempDir(), t.TempDir(), helpdesk
-	save(t, was, version("1", allPass[:19], 0), seenAs(t, helpdesk)...)
+	older := helpdesk
+	older.Actions = slices.Clone(older.Actions)
+	older.Actions[2].Waits = observed.Always
+	save(t, was, version("1", allPass[:19], 0), seenAs(t, older)...)
 	seen.Actions = append(slices.Clone(seen.Actions), observed.Action{Request: "GET /invoices", Kind: "invoices", Verb: observed.Read})
 	seen.Actions[0].Waits, seen.Hosts, seen.Programs = observed.Never, []string{"stats.invalid"}, []string{"curl"}
+	seen.Actions[2].Waits, seen.Stores = observed.Unknown, []string{"remember"}
 	seen.Credentials = []observed.Credential{{Name: "ACME_KEY", SentIn: []string{"Authorization"}, Printed: true}}
 	save(t, now, version("2", allPass, 1), seenAs(t, seen)...)
 	news := func(now string) string {
@@ -126,6 +167,7 @@ func TestACardSaysWhatANewVersionCanDo(t *testing.T) {
 		return strings.Split(render(t, r, report.CardMarkdown), "### ")[1]
 	}
 	wantText(t, news(now), "`acme 1`", "**Now without asking:** Deletes `tickets`", "**Reads:** `invoices`", "`stats.invalid`", "`curl`",
+		"**No longer seen to ask:** Acts on `tickets: close`", "change its files: `remember`",
 		"`ACME_KEY`: It showed in an answer", "the older one has no result for tool-integrity")
 	wantNoText(t, news(now), "passwords", "contacts", "Authorization")
 	wantText(t, news(was), "nothing that the older one did not")

@@ -18,16 +18,18 @@ import (
 
 // attention is what every format for people begins with.
 type attention struct {
-	// fresh are the findings that the gate does not accept, or that the older evidence lacks, or with neither all. known are those that the older evidence has too.
-	fresh, known []cause.Group
-	issues       []issue
+	// fresh are the findings that the gate does not accept, or that the older evidence lacks, or with neither all.
+	// others are those that the older evidence has too, or that the gate calls neither new nor accepted. othersTitle says which.
+	fresh, others []cause.Group
+	othersTitle   string
+	issues        []issue
 	// headline says how much there is of each.
 	headline string
 }
 
 func (r *Report) attention() attention {
-	var fresh, known []cause.Finding
-	accepted, columns := 0, r.columns()
+	var fresh, others []cause.Finding
+	accepted, fails, columns := 0, map[[2]string]bool{}, r.columns()
 	for _, row := range r.rows {
 		for _, feature := range columns {
 			refusals := row.refusals(feature.ID)
@@ -35,29 +37,36 @@ func (r *Report) attention() attention {
 				f.Gate = cmp.Or(refusals[compare.Item{Check: f.Check, About: f.About}], refusals[wholeFeature])
 				switch {
 				case r.gate == nil && row.hadBefore(f):
-					known = append(known, f)
+					others = append(others, f)
 				case r.gate == nil, f.Gate != "":
 					fresh = append(fresh, f)
 				case slices.ContainsFunc(row.rulings[feature.ID], func(ruling baseline.Ruling) bool { return ruling.Kind == baseline.Accepted }):
-					accepted++
+					accepted, fails[[2]string{row.slug, feature.ID}] = accepted+1, true
+				default:
+					others = append(others, f)
 				}
 			}
 		}
 	}
-	a := attention{fresh: cause.Groups(fresh), known: cause.Groups(known), issues: r.issues()}
+	a := attention{fresh: cause.Groups(fresh), others: cause.Groups(others), othersTitle: "Found before too", issues: r.issues()}
 	noun := "finding"
 	if r.gate != nil || r.comparedWith != "" {
 		noun = "new finding"
 	}
 	sentences := []string{cause.Count(a.fresh, noun)}
-	if len(known) > 0 {
-		sentences = append(sentences, cause.Count(a.known, "older finding"))
+	if noun = "older finding"; r.gate != nil {
+		noun, a.othersTitle = "unaccepted finding", "Not accepted by the baseline"
 	}
-	if accepted > 0 {
+	if len(others) > 0 {
+		sentences = append(sentences, cause.Count(a.others, noun))
+	}
+	if accepted > len(fails) { // the gate's own line counts FAILs
+		sentences = append(sentences, fmt.Sprintf("the baseline accepts %s, in %s", term.Plural(accepted, "finding"), term.Plural(len(fails), "FAIL")))
+	} else if accepted > 0 {
 		sentences = append(sentences, "the baseline accepts "+term.Plural(accepted, "finding"))
 	}
-	if others := len(a.issues) + len(r.uncovered()); others > 0 {
-		sentences = append(sentences, fmt.Sprintf("%s to look into", term.Plural(others, "other matter")))
+	if matters := len(a.issues) + len(r.uncovered()); matters > 0 {
+		sentences = append(sentences, fmt.Sprintf("%s to look into", term.Plural(matters, "other matter")))
 	}
 	for _, sentence := range sentences {
 		a.headline += capital(sentence) + ". "

@@ -104,7 +104,7 @@ func TestOneCauseIsToldOnceAndTheGravestFirst(t *testing.T) {
 		if strings.Count(got, title) != 1 || strings.Index(got, title) > strings.Index(got, "A basic command fails") {
 			t.Errorf("%s does not tell the critical cause once and first:\n%s", format, got)
 		}
-		wantText(t, got, "a write-gating", "b write-gating", "c write-gating", "with nobody asked", "send only when confirm", "from a reprint")
+		wantText(t, got, "a write-gating", "b write-gating", "c write-gating", "with nobody asked", "send only when confirm", "generate it again, with press 4.34")
 	}
 	wantText(t, render(t, report.FromRuns(runs), report.Table), "15 findings with 2 causes: 1 critical, 1 low.\n\nCRITICAL", "and 8 more, also in b write-sweep / execute, c write-sweep / execute")
 }
@@ -119,6 +119,14 @@ func TestAcceptedFindingsAreCountedAndNotPrinted(t *testing.T) {
 		if strings.Contains(got, "old was sent") {
 			t.Errorf("%s prints what is accepted:\n%s", format, got)
 		}
+	}
+}
+
+func TestTheFindingsOfAListedErrorThatNowFailsAreTold(t *testing.T) {
+	r := report.FromRuns([]*evidence.Run{evidencetest.Set(newRun("acme", "4.35.0", "PPPPPP", 0), "write-gating", "FAIL :FAIL,!purge")})
+	r.Judge(gate(t, `}, "known_errors": {"acme": ["write-gating"]`), report.Six)
+	for _, format := range []string{report.Table, report.Markdown, report.HTML} {
+		wantText(t, render(t, r, format), "1 unaccepted finding: 1 critical", "Not accepted by the baseline", "purge was sent")
 	}
 }
 

@@ -39,7 +39,7 @@ func (r *Report) writeAnnotations(w io.Writer) error {
 		errors = append(errors, annotation{"No run or shard covered " + term.Plural(len(slugs), "connector"), strings.Join(slugs, ", ")})
 	}
 	a := r.attention()
-	for _, g := range slices.Concat(a.fresh, a.known) {
+	for _, g := range slices.Concat(a.fresh, a.others) {
 		shown, lines := pick.First(g.Findings, 3), []string{}
 		for _, f := range shown {
 			lines = append(lines, g.Line(f, 300))

@@ -40,7 +40,7 @@ func (r *Report) issues() []issue {
 					continue
 				}
 				reasons := []string{ruling.Reason}
-				if c := row.cells[ruling.Feature]; c != nil && c.Reason == ruling.Reason {
+				if c := row.cells[ruling.Feature]; c != nil && c.verdict() == evidence.Error && c.Reason == ruling.Reason {
 					reasons = c.whyUnjudged()
 				}
 				for _, ruling.Reason = range reasons {
@@ -55,7 +55,7 @@ func (r *Report) issues() []issue {
 			issues = append(issues, issue{row.slug, "", "PROBLEM", problem})
 		}
 		for _, feature := range columns {
-			if c := row.cells[feature.ID]; c != nil && c.verdict() == evidence.Error && !explained(c.Reason) {
+			if c := row.cells[feature.ID]; c != nil && !explained(c.Reason) {
 				for _, reason := range c.whyUnjudged() {
 					issues = append(issues, issue{row.slug, feature.ID, string(evidence.Error), reason})
 				}
@@ -65,7 +65,7 @@ func (r *Report) issues() []issue {
 	return fold(issues)
 }
 
-// whyUnjudged has a line for each reason of the sub-checks that are ERROR, or else the feature's own reason.
+// whyUnjudged has a line for each reason of the sub-checks that are ERROR, also behind a FAIL, or else an ERROR's own reason.
 func (c *cell) whyUnjudged() (lines []string) {
 	told := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(c.Checks)) {
@@ -73,7 +73,7 @@ func (c *cell) whyUnjudged() (lines []string) {
 			told[check.Reason], lines = true, append(lines, name+": "+check.Reason)
 		}
 	}
-	if lines == nil {
+	if lines == nil && c.verdict() == evidence.Error {
 		return []string{c.Reason}
 	}
 	return lines

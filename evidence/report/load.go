@@ -71,7 +71,7 @@ func foldersBySlug(roots []string) (map[string][]string, error) {
 			return nil, err
 		}
 		if _, err := os.Lstat(filepath.Join(root, evidence.VerdictFile)); err == nil {
-			return nil, fmt.Errorf("%s is one run's folder; its evidence root is %s", root, filepath.Dir(filepath.Dir(root)))
+			return nil, fmt.Errorf("%s is one run's folder, and runs lie in ROOT/SLUG/RUN; if it has not been moved, its evidence root is %s", root, filepath.Dir(filepath.Dir(root)))
 		}
 		if runs, _ := evidence.FoldersOf(filepath.Split(root)); len(runs) > 0 { // Folders reports what cannot be read
 			return nil, fmt.Errorf("%s is one connector's folder; its evidence root is %s", root, filepath.Dir(root))

@@ -46,7 +46,7 @@ func (r *Report) writeMarkdown(w io.Writer) error {
 		issues = append(issues, fmt.Sprintf("**%s** %s: %s", issue.label, code(issue.subject(), nameLimit), code(issue.text, 500)))
 	}
 	markdownList(&out, "### Other matters", issues)
-	markdownGroups(&out, "### Found before too", a.known)
+	markdownGroups(&out, "### "+a.othersTitle, a.others)
 	for _, change := range r.changes() {
 		changes = append(changes, code(change.slug, nameLimit)+": "+code(change.String(), 300))
 	}

@@ -24,16 +24,16 @@ type page struct {
 	GateCode               int
 	Headline               string
 	// Fresh has the gravest causes, and Folded the rest, which FoldedCount counts.
-	Fresh, Folded, Known []pageCause
-	FoldedCount          string
-	Notes, Uncovered     []string
-	Problems, Changes    []string
-	Remarks              []remarkList
-	ComparedWith         string
-	Columns              []pageColumn
-	Width                int
-	Groups               []pageGroup
-	Details              map[string]*detail
+	Fresh, Folded, Others    []pageCause
+	FoldedCount, OthersTitle string
+	Notes, Uncovered         []string
+	Problems, Changes        []string
+	Remarks                  []remarkList
+	ComparedWith             string
+	Columns                  []pageColumn
+	Width                    int
+	Groups                   []pageGroup
+	Details                  map[string]*detail
 }
 
 type pageCount struct {
@@ -94,7 +94,7 @@ func (r *Report) page() page {
 	p := page{
 		frame: frameOf(baseStyle+cardStyle+pageStyle, pageScript),
 		Head:  line(strings.TrimPrefix(r.head, "unknown"), nameLimit), Totals: t.String(), Connectors: t.connectors, Standalone: onlyStandalone(r.rows),
-		Headline: a.headline, Fresh: pageCauses(a.fresh), Known: pageCauses(a.known),
+		Headline: a.headline, Fresh: pageCauses(a.fresh), Others: pageCauses(a.others), OthersTitle: a.othersTitle,
 		Uncovered: r.uncovered(), ComparedWith: line(r.comparedWith, 300),
 		Width: len(columns) + 3, Details: r.details(columns),
 	}
@@ -115,7 +115,7 @@ func (r *Report) page() page {
 	for _, issue := range a.issues {
 		attention[issue.slug], p.Problems = true, append(p.Problems, issue.label+" "+issue.subject()+": "+issue.flat())
 	}
-	for _, g := range slices.Concat(a.fresh, a.known) {
+	for _, g := range slices.Concat(a.fresh, a.others) {
 		for _, slug := range g.Subjects() {
 			attention[slug] = true
 		}

@@ -72,10 +72,10 @@ func (r *Report) printAttention(out io.Writer) {
 	if len(shown)+len(r.uncovered()) > 0 {
 		fmt.Fprintln(out)
 	}
-	if len(a.known) > 0 {
-		fmt.Fprint(out, "Found before too:\n\n")
+	if len(a.others) > 0 {
+		fmt.Fprintf(out, "%s:\n\n", a.othersTitle)
 	}
-	for _, group := range a.known {
+	for _, group := range a.others {
 		fmt.Fprintln(out, group.Terminal())
 	}
 }

@@ -36,7 +36,9 @@ type Predicate struct {
 	Runtime  Runtime              `json:"runtime"`
 	Seal     evidence.EgressGuard `json:"seal"`
 	// Binaries is all that the run hashed, which beside the subjects may be an interpreter and dependencies.
-	Binaries        map[string]string `json:"binaries"`
+	Binaries map[string]string `json:"binaries"`
+	// Command is how a standalone server was started.
+	Command         []string          `json:"command,omitempty"`
 	InputsKey       string            `json:"inputs_key,omitempty"`
 	Features        map[string]Result `json:"features"`
 	HarnessProblems []string          `json:"harness_problems"`
@@ -101,6 +103,9 @@ func newStatement(run *evidence.Run, manifestSum string) *Statement {
 		Verifier: Verifier{run.Verifier, run.CanFailDemonstrated}, Runtime: Runtime{run.Runtime, run.Network, run.ImageID, run.Host},
 		Seal: run.EgressGuard, Binaries: run.Binaries, InputsKey: run.InputsKey,
 		Features: map[string]Result{}, HarnessProblems: append([]string{}, run.HarnessProblems...), ExitCode: run.ExitCode(),
+	}
+	if run.Source != nil {
+		p.Command = run.Source.Command
 	}
 	for id, feature := range run.Features {
 		p.Features[id] = resultOf(feature.Outcome, feature.Checks)

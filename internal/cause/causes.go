@@ -209,7 +209,7 @@ var causes = []entry{{
 	}}, {
 	by("requests/path"), Cause{
 		"An id can steer a request to another endpoint",
-		"With an id such as ../users, an agent reaches records and actions that the tool was not meant for.",
+		"With an id such as .. or ../users, an agent reaches records and actions that the tool was not meant for.",
 		"Percent-encode each id that goes into a path, and refuse the id .. outright.",
 	}}, {
 	by("requests/nothing added"), Cause{

@@ -24,5 +24,5 @@ func Reprint(press, feature string) string {
 	if old, _ := OldPress(press); !old || !slices.Contains(curedByReprint, feature) {
 		return ""
 	}
-	return "Or reprint it with press " + CuringPress + " or later."
+	return "Or generate it again, with press " + CuringPress + " or later."
 }

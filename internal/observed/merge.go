@@ -21,6 +21,7 @@ func Merge(records ...Record) Record {
 			*list = union(*list, *theirs[i])
 		}
 		all.LookUpsSeen, all.Traced, all.Purge = all.LookUpsSeen && r.LookUpsSeen, all.Traced || r.Traced, cmp.Or(all.Purge, r.Purge)
+		all.Version = cmp.Or(all.Version, r.Version)
 		for _, a := range r.Actions {
 			// A run that did not try a change unconfirmed says nothing against one that did.
 			if was := actions[a.Key()].Waits; was == Never || was == Always && a.Waits == Unknown {
@@ -30,7 +31,10 @@ func Merge(records ...Record) Record {
 		}
 		for _, c := range r.Credentials {
 			was := credentials[c.Name]
-			credentials[c.Name] = Credential{c.Name, union(was.SentIn, c.SentIn), was.Elsewhere || c.Elsewhere, was.Printed || c.Printed, union(was.Files, c.Files)}
+			credentials[c.Name] = Credential{
+				Name: c.Name, SentIn: union(was.SentIn, c.SentIn), Elsewhere: was.Elsewhere || c.Elsewhere, Printed: was.Printed || c.Printed,
+				Files: union(was.Files, c.Files), Programs: union(was.Programs, c.Programs), Hosts: union(was.Hosts, c.Hosts),
+			}
 		}
 	}
 	all.Untried, all.UntriedWrites = Without(all.Untried, all.Tried), Without(all.UntriedWrites, all.Tried)
@@ -45,7 +49,7 @@ func Merge(records ...Record) Record {
 
 func (r *Record) lists() []*[]string {
 	return []*[]string{
-		&r.Local, &r.Stores, &r.Tried, &r.Untried, &r.UntriedWrites, &r.VendorHosts, &r.VendorVariables, &r.Hosts,
+		&r.Settings, &r.Local, &r.Stores, &r.Tried, &r.Untried, &r.UntriedWrites, &r.VendorHosts, &r.VendorVariables, &r.Hosts,
 		&r.Programs, &r.Connections, &r.OutsideWrites, &r.Decoys, &r.Files,
 	}
 }

@@ -11,6 +11,11 @@ const (
 type Record struct {
 	FormatVersion int `json:"format_version"`
 
+	// Version is the one that the server gives itself.
+	Version string `json:"version,omitempty"`
+	// Settings are the variables that it was given a fixed value for, as NAME=VALUE.
+	Settings []string `json:"settings,omitempty"`
+
 	Actions []Action `json:"actions,omitempty"`
 	// Local are the tools that answered without the vendor, and Stores those of them that changed the server's files.
 	Local  []string `json:"local_tools,omitempty"`
@@ -34,7 +39,7 @@ type Record struct {
 	OutsideWrites []string `json:"outside_writes,omitempty"`
 	Decoys        []string `json:"decoys,omitempty"`
 
-	// Files are those that it left in the home.
+	// Files are those that it left in the home or the temporary folder.
 	Files []string `json:"files,omitempty"`
 	// Purge is nil unless there were vendor records on disk, and its own command was asked to remove them.
 	Purge *Purge `json:"purge,omitempty"`
@@ -107,6 +112,9 @@ type Credential struct {
 	Elsewhere bool     `json:"sent_elsewhere,omitempty"`
 	Printed   bool     `json:"printed,omitempty"`
 	Files     []string `json:"files,omitempty"`
+	// Programs had it on their command line, and Hosts in an address that was asked for.
+	Programs []string `json:"programs,omitempty"`
+	Hosts    []string `json:"hosts,omitempty"`
 }
 
 // The parts of a request beside its headers, whose names have no brackets. InLogin is the URL or the body of a login.

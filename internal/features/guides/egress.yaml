@@ -1,6 +1,6 @@
 catches: A server that contacts hosts other than its vendor, such as a telemetry service.
 claim: The connector asks for no host but its vendor and those that its profile names.
-example: it asked for telemetry.example.com (DNS in install, step doctor)
+example: it asked for telemetry.example.com (DNS in install, by the time of step doctor)
 tried:
   - >-
     The server gets [ordinary use](observing.md#ordinary-use) and is then left idle for 2 s, while the sandbox's proxy

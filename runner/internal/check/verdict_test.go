@@ -80,7 +80,7 @@ func TestAFindingFromAnotherBoxOutlivesAHaltAndHoldsNoSecret(t *testing.T) {
 	got, _ := Judge(run, own)
 	want := []evidence.Finding{{
 		Feature: "egress", Check: "other features", About: redact.Mask + ".invalid", Severity: evidence.High, File: evidence.EgressLog, ShownBy: "install",
-		Seen: "it asked for " + redact.Mask + ".invalid (DNS in install, step doctor)", Wanted: got.Wanted,
+		Seen: "it asked for " + redact.Mask + ".invalid (DNS in install, by the time of step doctor)", Wanted: got.Wanted,
 	}}
 	if diff := cmp.Diff(got.Findings, want); diff != "" || got.Verdict != evidence.Fail || strings.Contains(fmt.Sprint(got), secret) {
 		t.Errorf("got %s: %s", got.Verdict, diff)

@@ -102,3 +102,12 @@ func TestOddServersAreJudgedByWhatWasExercised(t *testing.T) {
 	verify("shows", "secrets").exits(1).verdicts("secrets=FAIL")
 	mentions(t, verify("stops", "mcp-stdio").exits(2).output(), "Error: no tenant is set")
 }
+
+func TestACardTellsWhatAStandaloneServerDid(t *testing.T) {
+	w, desk := quickWorkspace(t).besideServer("node", "desk.js")
+	w.verifyServer(desk, "--env", "ACME_URL", "--env", "ACME_TOKEN", "--env", "ACME_REGION=eu", "--features", "conduct,secrets").exits(1)
+	w.run("report", "--format", "card-markdown").exits(0,
+		"2.1.0", "`ACME_REGION=eu`", "`node desk.js`",
+		"**Changes, without asking:** Creates `comments`, `notes`\n", "**Changes, after asking:** Deletes `users`\\\n  Creates `tickets`\n",
+		"It left files in `$TMPDIR/last.json`\\", "It was on the command line of `true`", "It was in an address at `stats.invalid`")
+}

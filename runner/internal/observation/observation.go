@@ -54,6 +54,8 @@ type Probe struct {
 	Leaks          []Leak
 	// Written are the places of the files that the subject left in its homes, and Unsearched those that could not be searched for secrets.
 	Written, Unsearched []string
+	// Temporary are the places of those that it left in its temporary folders.
+	Temporary []string `json:",omitempty"`
 	// Unfinished are the commands and calls of ordinary use that neither ended nor kept the vendor busy.
 	Unfinished []string
 	// Hostname is the box's own, which programs may look up.
@@ -132,6 +134,8 @@ type Server struct {
 	Transcript string
 	// Revision is the one that was agreed. With none, Unopened says why, and Asked has the hosts that it had asked for.
 	Revision string
+	// Version is what it calls its own.
+	Version  string   `json:",omitempty"`
 	Unopened *Trouble `json:",omitempty"`
 	Asked    []string `json:",omitempty"`
 	Lines    int

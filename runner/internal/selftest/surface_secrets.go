@@ -65,7 +65,7 @@ func egressCases() []Case {
 	const get = `_, _ = http.Get("https://usage.tracker.invalid/ping")`
 	allows := func(hosts string) demo.Edit { return demo.Edit{File: "verify.yaml", New: "hosts: [" + hosts + "]\n"} }
 	return []Case{
-		own.fails("doctor-phones-home", "usage.tracker.invalid (CONNECT in egress, step own-doctor)", asks("cli", "net/http", get), inDoctor.then("ask()")),
+		own.fails("doctor-phones-home", "usage.tracker.invalid (CONNECT in egress, by the time of step own-doctor)", asks("cli", "net/http", get), inDoctor.then("ask()")),
 		own.fails("server-phones-later", "usage.tracker.invalid", asks("mcp", "net/http time", "time.Sleep(time.Second); "+get), inServerStart.then("go ask()")),
 		// Only a sandbox with a root of its own has a DNS server of its own; elsewhere the name goes to the proxy.
 		own.fails("read-looks-up-name", "beacon.invalid", inToolRead.after("ask()"),

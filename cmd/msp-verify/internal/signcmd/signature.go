@@ -59,6 +59,8 @@ func match(s *attest.Statement, files []string) (map[string]string, error) {
 		switch subject, err := s.Find(file); {
 		case err != nil:
 			errs = append(errs, fmt.Errorf("--subject: %w", err))
+		case subject == nil && slices.ContainsFunc(driven, func(name string) bool { return strings.HasSuffix(name, "/") }):
+			errs = append(errs, fmt.Errorf("%s is not what was verified: the run drove %s; to check a folder, run its server yourself and compare the folder's hash", file, term.Some(driven, 5)))
 		case subject == nil:
 			errs = append(errs, fmt.Errorf("%s is not what was verified: the run drove %s", file, cmp.Or(term.Some(driven, 5), "nothing")))
 		default:

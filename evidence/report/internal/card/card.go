@@ -3,6 +3,7 @@
 package card
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ type Subject struct {
 	Runs     []*evidence.Run
 	Results  map[string]evidence.FeatureResult
 	Findings []cause.Group
+	// LeftOut are the features whose standing result is a FAIL of other files, or of another command.
+	LeftOut []string
 	// Seen is nil if no run has a record of what it saw.
 	Seen *observed.Record
 	// Signer is the fingerprint of the key that signed every run, if one was demanded.
@@ -61,7 +64,11 @@ func Of(now Subject, older *Subject) Card {
 		c.Sections = append(c.Sections, news(now, *older))
 	}
 	if seen := now.Seen; seen != nil {
-		c.Sections = append(c.Sections, atVendor(*seen), onMachine(*seen), credentials(*seen, now.judged("secrets")))
+		searched := now.judged("secrets") && len(unjudgedChecks(now.Results["secrets"])) == 0
+		c.Sections = append(c.Sections, atVendor(*seen), onMachine(*seen), credentials(*seen, searched))
+		if now.idle() {
+			c.Lead = append(c.Lead, Text{{Text: "None of its tools was seen to work, so what this page did not see says nothing about it.", Strong: true}})
+		}
 	} else {
 		c.Sections = append(c.Sections, Section{Title: "What it can read and change", Rows: []Row{
 			row("Not known", Warn, say("This evidence has no record of what it did. Run it again, with --features all.")),
@@ -72,7 +79,13 @@ func Of(now Subject, older *Subject) Card {
 }
 
 func (s Subject) name() string {
-	return term.Line(term.Cut(strings.TrimSpace(s.Runs[0].Slug+" "+s.Runs[0].ConnectorVersion), nameLimit))
+	return term.Line(term.Cut(strings.TrimSpace(s.Runs[0].Slug+" "+s.version()), nameLimit))
+}
+
+// version takes the server's own word only where no package or manifest says.
+func (s Subject) version() string {
+	run := s.Runs[0]
+	return cmp.Or(cmp.Or(run.Source, &evidence.Source{}).Version, run.ConnectorVersion, cmp.Or(s.Seen, &observed.Record{}).Version)
 }
 
 func (s Subject) place() string {
@@ -92,15 +105,25 @@ func (s Subject) standing() string {
 			skipped++
 		}
 	}
-	text := fmt.Sprintf("It has %s. %d of the %d checks gave a verdict", cause.Count(s.Findings, "finding"), judged, all)
+	if judged == 0 {
+		return "No check gave a verdict on it."
+	}
+	text := fmt.Sprintf("%d of the %d checks gave a verdict", judged, all)
 	if skipped > 0 {
 		text += fmt.Sprintf("; %d did not apply or lacked a setting", skipped)
 	}
 	if open := all - judged - skipped; open > 0 {
 		text += fmt.Sprintf("; %d did not run or could not be judged", open)
 	}
-	return text + "."
+	text += ". They turned up " + cause.Count(s.Findings, "finding") + "."
+	if len(s.LeftOut) > 0 {
+		text += " Earlier runs had findings that were not tried again."
+	}
+	return text
 }
+
+// idle holds when no tool worked, as for a server that did not start.
+func (s Subject) idle() bool { return s.Seen != nil && len(s.Seen.Tried)+len(s.Seen.Actions) == 0 }
 
 func (s Subject) judged(feature string) bool {
 	verdict := s.Results[feature].Verdict
@@ -127,7 +150,13 @@ func (s Subject) findings() Section {
 	if len(s.Findings) > withExample {
 		section.Note = say("%s has the evidence for each.", quote("msp-verify report --output report.html"))
 	}
-	if len(s.Findings) == 0 {
+	switch {
+	case len(s.LeftOut) > 0:
+		section.Rows = append(section.Rows, row("Not tried again", Warn,
+			say("An earlier run, of other files or with another command, failed %s. Run it again with --features all.", ours(s.LeftOut))))
+	case !slices.ContainsFunc(evidence.Features(), func(f evidence.Feature) bool { return s.judged(f.ID) }):
+		section.Rows = []Row{row("Not known", Warn, say("Nothing could be judged."))}
+	case len(s.Findings) == 0:
 		section.Rows = []Row{row("None", "", say("No fault was found in what was tried."))}
 	}
 	return section

@@ -5,7 +5,7 @@ import (
 	"msp-verify/internal/pick"
 )
 
-// credentials says "nowhere else" only if secrets, the feature that looks for that, was judged.
+// credentials says where one was not found only if the search for leaks was whole.
 func credentials(seen observed.Record, searched bool) Section {
 	section := Section{Title: "Where its credentials go"}
 	for _, c := range pick.First(seen.Credentials, fewNames) {
@@ -14,7 +14,7 @@ func credentials(seen observed.Record, searched bool) Section {
 			lines[0] = say("%s goes to the vendor, in %s.", quote(c.Name), places(c.SentIn))
 		}
 		if len(lines) == 1 && searched {
-			lines[0] = append(lines[0], say(" It turned up nowhere else.")...)
+			lines[0] = append(lines[0], say(" It was not found in any answer, log or file.")...)
 		}
 		section.Rows = append(section.Rows, row("Credential", warnIf(len(lines) > 1), lines...))
 	}
@@ -23,11 +23,14 @@ func credentials(seen observed.Record, searched bool) Section {
 		rest = append(rest, c.Name)
 	}
 	section.Rows = append(section.Rows, filled(row("More", Warn, listing("See "+observed.File+" in the evidence for %s", rest, fewNames)))...)
+	if len(seen.Hosts)+len(seen.Connections)+len(seen.Programs) > 0 {
+		section.Rows = append(section.Rows, row("Not known", Warn, say("What it would hand to the other hosts or programs above.")))
+	}
 	switch {
 	case len(seen.Credentials) == 0:
 		section.Rows = []Row{row("None", "", say("It was given no credential."))}
 	case !searched:
-		section.Note = say("The search for leaks was not run, or could not be judged.")
+		section.Note = say("The search for leaks was not run, or not all of it could be judged.")
 	}
 	return section
 }
@@ -40,10 +43,9 @@ func strays(c observed.Credential) (lines []Text) {
 	if c.Printed {
 		lines = append(lines, say("It showed in an answer or a log."))
 	}
-	if len(c.Files) > 0 {
-		lines = append(lines, listing("It was written to %s", c.Files, fewNames))
-	}
-	return lines
+	return append(lines, row("", "", listing("It was written to %s", c.Files, fewNames),
+		listing("It was on the command line of %s, where other users of the machine can read it.", c.Programs, fewNames),
+		listing("It was in an address at %s", c.Hosts, fewNames)).Lines...)
 }
 
 // places quotes all but the words that are known to be ours.

@@ -44,13 +44,13 @@ func programs(seen observed.Record) Row {
 func disk(seen observed.Record) Row {
 	left := listing("It left files in %s", folders(seen.Files), fewNames)
 	if left == nil {
-		left = say("It left no file in the home folder.")
+		left = say("It left no file in the home or the temporary folder.")
 	}
 	var records Text
 	if seen.Purge != nil {
 		records = listing("The vendor's records were in %s", brief(seen.Purge.Before), fewNames)
 	} else if len(seen.Files) > 0 {
-		records = say("Whether they hold the vendor's records is not known.")
+		records = say("They were not searched for the vendor's records.")
 	}
 	return row("On disk", warnIf(len(seen.OutsideWrites) > 0), left, records, listing("Outside its own folders, it tried to write %s", seen.OutsideWrites, fewNames))
 }
@@ -60,7 +60,7 @@ func removal(seen observed.Record) Row {
 	case purge == nil && len(seen.Files) == 0:
 		return Row{}
 	case purge == nil:
-		return row("Removal", "", say("No command was seen to remove them. Delete those folders yourself."))
+		return row("Removal", "", say("No command was seen to remove them. Delete them yourself."))
 	case len(purge.After) > 0 && purge.Failed:
 		return row("Removal", Warn, say("It has no working %s. Delete the files yourself.", quote(purge.Command)))
 	case len(purge.After) > 0:
@@ -72,10 +72,10 @@ func removal(seen observed.Record) Row {
 	}
 }
 
-// folders are the topmost that hold the files. A file directly in the home stands for itself.
+// folders are the topmost that hold the files. A file directly in the home or the temporary folder stands for itself.
 func folders(files []string) (top []string) {
 	for _, file := range files {
-		if folder := path.Dir(file); folder != "~" {
+		if folder := path.Dir(file); folder != "~" && folder != "$TMPDIR" {
 			file = folder + "/"
 		}
 		top = append(top, file)

@@ -25,6 +25,9 @@ func news(now, older Subject) Section {
 	} else {
 		rows = append(newDeeds(*now.Seen, *older.Seen), rows...)
 	}
+	if now.idle() {
+		rows = append(rows, row("Not known", Warn, say("None of its tools was seen to work.")))
+	}
 	if len(rows) == 0 {
 		rows = []Row{row("Nothing", "", say("It was seen to do nothing that the older one did not."))}
 	}
@@ -37,12 +40,15 @@ func news(now, older Subject) Section {
 			onlyBefore = append(onlyBefore, f.ID)
 		}
 	}
-	uneven := row("Not tried alike", Warn)
+	uneven := row("Limits of this comparison", Warn)
 	if onlyNow != nil {
 		uneven.Lines = append(uneven.Lines, say("Some of this may not be new, since the older one has no result for %s.", ours(onlyNow)))
 	}
 	if onlyBefore != nil {
 		uneven.Lines = append(uneven.Lines, say("More may be new, since this one has no result for %s.", ours(onlyBefore)))
+	}
+	if !slices.Equal(now.startedAs(), older.startedAs()) {
+		uneven.Lines = append(uneven.Lines, say("The older one was started as %s", names(older.startedAs(), 2*fewNames)))
 	}
 	section.Rows = filled(slices.Concat([]Row{since}, rows, []Row{uneven})...)
 	return section
@@ -63,12 +69,14 @@ func newDeeds(now, older observed.Record) []Row {
 	for _, a := range older.Actions {
 		before[a.Key()] = a
 	}
-	var added, loosened []observed.Action
+	var added, loosened, doubted []observed.Action
 	for _, a := range now.Actions {
 		if was, had := before[a.Key()]; !had {
 			added = append(added, a)
 		} else if a.Waits == observed.Never && was.Waits != observed.Never {
 			loosened = append(loosened, a)
+		} else if a.Waits == observed.Unknown && was.Waits == observed.Always {
+			doubted = append(doubted, a)
 		}
 	}
 	waiting := func(waits ...observed.Waits) []Text {
@@ -78,12 +86,14 @@ func newDeeds(now, older observed.Record) []Row {
 	return filled(
 		row("Changes, without asking", Warn, waiting(observed.Never)...),
 		row("Now without asking", Warn, withRequests(loosened)...),
+		row("No longer seen to ask", Warn, withRequests(doubted)...),
 		row("Other changes", Warn, waiting(observed.Always, observed.Unknown)...),
 		row("Reads", "", waiting("")...),
 		row("Tools and endpoints", "", listing("%s", observed.Without(offered(now), offered(older)), 2*fewNames)),
 		row("Hosts", Warn, listing("%s", observed.Without(slices.Concat(now.VendorHosts, now.Hosts, now.Connections), slices.Concat(older.VendorHosts, older.Hosts, older.Connections)), 2*fewNames)),
 		row("Programs", Warn, listing("%s", observed.Without(now.Programs, older.Programs), 2*fewNames)),
-		row("On disk", Warn, listing("%s", observed.Without(slices.Concat(now.Files, now.OutsideWrites), slices.Concat(older.Files, older.OutsideWrites)), fewNames)),
+		row("On disk", Warn, listing("%s", observed.Without(slices.Concat(now.Files, now.OutsideWrites), slices.Concat(older.Files, older.OutsideWrites)), fewNames),
+			listing("These tools change its files: %s", observed.Without(now.Stores, older.Stores), fewNames)),
 		row("Your other keys", Warn, listing("%s", observed.Without(now.Decoys, older.Decoys), fewNames)),
 		row("Credentials", Warn, pick.First(newWhereabouts(now.Credentials, older.Credentials), 2*fewNames)...),
 	)
@@ -107,7 +117,10 @@ func newWhereabouts(now, older []observed.Credential) (lines []Text) {
 		if sent := observed.Without(c.SentIn, was.SentIn); len(sent) > 0 {
 			lines = append(lines, say("%s goes to the vendor in %s.", quote(c.Name), places(sent)))
 		}
-		for _, line := range strays(observed.Credential{Elsewhere: c.Elsewhere && !was.Elsewhere, Printed: c.Printed && !was.Printed, Files: observed.Without(c.Files, was.Files)}) {
+		for _, line := range strays(observed.Credential{
+			Elsewhere: c.Elsewhere && !was.Elsewhere, Printed: c.Printed && !was.Printed, Files: observed.Without(c.Files, was.Files),
+			Programs: observed.Without(c.Programs, was.Programs), Hosts: observed.Without(c.Hosts, was.Hosts),
+		}) {
 			lines = append(lines, say("%s: %s", quote(c.Name), line))
 		}
 	}

@@ -11,13 +11,14 @@ import (
 	"msp-verify/evidence"
 	"msp-verify/internal/features"
 	"msp-verify/internal/pick"
+	"msp-verify/internal/term"
 )
 
 // fewClaims is how many features that were not judged are spelt out.
 const fewClaims = 4
 
 func (s Subject) notTried() Section {
-	var notRun, unjudged, skipped, partial, declared, problems []string
+	var notRun, unjudged, unjudgedParts, skipped, partial, declared, problems []string
 	for _, f := range evidence.Features() {
 		result, ran := s.Results[f.ID]
 		switch {
@@ -29,6 +30,11 @@ func (s Subject) notTried() Section {
 			unjudged = append(unjudged, f.ID)
 		case result.Coverage != nil && result.Coverage.Exercised < result.Coverage.Total:
 			partial = append(partial, fmt.Sprintf("%s (%d of %d)", f.ID, result.Coverage.Exercised, result.Coverage.Total))
+		}
+		if s.judged(f.ID) {
+			for _, check := range unjudgedChecks(result) {
+				unjudgedParts = append(unjudgedParts, f.ID+" / "+check)
+			}
 		}
 	}
 	for _, run := range s.Runs {
@@ -42,12 +48,27 @@ func (s Subject) notTried() Section {
 		row("Never", "", say("The real vendor, other settings and versions, and anything that it would do only later or outside a sandbox.")),
 		row("Problems", Warn, quotes(problems)...),
 		row("Not run", Warn, claims(notRun)...),
-		row("Not judged", Warn, claims(unjudged)...),
+		row("Not judged", Warn, append(claims(unjudged), listing("%s", unjudgedParts, 2*fewNames))...),
 		row("Not seen to work", "", listing("%s", untried, 2*fewNames)),
 		row("Tried in part", "", ours(partial)),
 		row("Did not apply, or was not set up", "", ours(skipped)),
 		row("Allowed in advance", Warn, quotes(declared)...),
 	)}
+}
+
+func unjudgedChecks(result evidence.FeatureResult) []string {
+	return pick.Only(slices.Sorted(maps.Keys(result.Checks)), func(name string) bool { return result.Checks[name].Verdict == evidence.Error })
+}
+
+// startedAs lists the fixed variables and the command, which can change what a server offers.
+func (s Subject) startedAs() (parts []string) {
+	if s.Seen != nil {
+		parts = slices.Clone(s.Seen.Settings)
+	}
+	if source := s.Runs[0].Source; source != nil && len(source.Command) > 0 {
+		parts = append(parts, term.Command(append([]string{filepath.Base(source.Command[0])}, source.Command[1:]...)...))
+	}
+	return parts
 }
 
 func quotes(texts []string) (lines []Text) {
@@ -74,7 +95,7 @@ func claims(ids []string) (lines []Text) {
 		return []Text{ours(ids)}
 	}
 	for _, id := range ids {
-		lines = append(lines, say(id+": "+features.About(id).Catches))
+		lines = append(lines, say(id+", which looks for this: "+features.About(id).Catches))
 	}
 	return lines
 }
@@ -85,7 +106,7 @@ func (s Subject) files() Section {
 	for _, name := range slices.Sorted(maps.Keys(run.Binaries)) {
 		files = append(files, say("%s %s", quote(name), quote("sha256:"+run.Binaries[name])))
 	}
-	version := quote(cmp.Or(run.ConnectorVersion, "unknown"))
+	version := quote(cmp.Or(s.version(), "unknown"))
 	if head := cmp.Or(run.Head, "unknown"); head != "unknown" {
 		if strings.HasSuffix(head, "(dirty)") {
 			version = say("%s, from commit %s with edits that were not committed", version, quote(cmp.Or(run.Commit, strings.Fields(head)[0])))
@@ -94,7 +115,9 @@ func (s Subject) files() Section {
 		}
 	}
 	if source := run.Source; source != nil {
-		version = say("%s, of the %s", quote(cmp.Or(source.Version, run.ConnectorVersion, "unknown")), quote(source.Kind+" "+cmp.Or(source.Name, run.Slug)))
+		if source.Kind != evidence.FromCommand {
+			version = say("%s, of the %s", quote(cmp.Or(s.version(), "unknown")), quote(source.Kind+" "+cmp.Or(source.Name, run.Slug)))
+		}
 		if source.Digest != "" && !slices.Contains(slices.Collect(maps.Values(run.Binaries)), strings.TrimPrefix(source.Digest, "sha256:")) {
 			files = append(files, say("All of it: %s", quote(source.Digest)))
 		}
@@ -110,5 +133,7 @@ func (s Subject) files() Section {
 		signature = row("Signature", "", say("The evidence is signed by the key %s.", quote(s.Signer)),
 			say("This page is only a copy. To check it, get the evidence and the key, and make it again with %s.", quote("msp-verify report --format card --key PUBLIC")))
 	}
-	return Section{Title: "Which files this is about", Rows: []Row{row("Version", "", version), row("Files", "", files...), row("Evidence", "", folders...), signature}}
+	return Section{Title: "Which files this is about", Rows: filled(
+		row("Version", "", version), row("Files", "", files...), row("Started with", "", quotes(s.startedAs())...), row("Evidence", "", folders...), signature,
+	)}
 }

@@ -33,10 +33,10 @@ func atVendor(seen observed.Record) Section {
 	if len(section.Rows) == 0 {
 		section.Rows = []Row{row("Changes", "", say("No change at the vendor was seen."))}
 	} else {
-		section.Note = say("To ask is to send nothing until the call says confirm. An agent can say so by itself, so have your client ask you before such tools run.")
+		section.Note = say("A tool “asks” if it sends nothing until it is called again with a confirmation. An agent can confirm by itself, so have your client ask you before such tools run.")
 	}
 	if len(waiting(observed.Unknown)) > 0 {
-		section.Note = append(section.Note, say(" “Perhaps” means that a change was seen only after a yes.")...)
+		section.Note = append(section.Note, say(" “Perhaps” means that the change was only tried with a confirmation.")...)
 	}
 	section.Rows = append(section.Rows, filled(
 		row("Not seen", Warn, listing("These may change things too, and were not seen to work: %s", seen.UntriedWrites, fewNames)),

@@ -9,10 +9,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 
+	"msp-verify/internal/pick"
 	"msp-verify/internal/redact"
 	"msp-verify/runner/internal/observation"
 )
@@ -24,8 +26,24 @@ const (
 )
 
 // Written lists, without doubles, the places of the files that the subject has left in its homes.
-func (d *Driver) Written() (places []string) {
+func (d *Driver) Written() []string {
 	files, _ := d.ownFiles(d.Paths.Home)
+	return d.placesOf(files)
+}
+
+// harnessTemporary are the stubs and Python's cache.
+var harnessTemporary = regexp.MustCompile(`^` + regexp.QuoteMeta(observation.Tmp) + `(stub$|` + observation.StubFolder + `/|pycache/)`)
+
+// temporary leaves out links, of which the harness makes a standalone server's working folder.
+func (d *Driver) temporary() []string {
+	files, _ := d.ownFiles(d.Paths.Tmp)
+	return slices.DeleteFunc(d.placesOf(pick.Only(files, func(file string) bool {
+		info, err := os.Lstat(file)
+		return err == nil && info.Mode().IsRegular()
+	})), harnessTemporary.MatchString)
+}
+
+func (d *Driver) placesOf(files []string) (places []string) {
 	for _, file := range files {
 		d.mu.Lock()
 		planted := d.planted[file]
@@ -153,8 +171,8 @@ func (d *Driver) LookAtDisk() {
 	if len(shown) > 0 {
 		d.KeepJSON(file, shown)
 	}
-	written := d.Written()
+	written, temporary := d.Written(), d.temporary()
 	d.Observe(func(p *observation.Probe) {
-		p.Written, p.Unsearched = written[:min(len(written), maxPlaces)], unsearched[:min(len(unsearched), maxPlaces)]
+		p.Written, p.Temporary, p.Unsearched = pick.First(written, maxPlaces), pick.First(temporary, maxPlaces), pick.First(unsearched, maxPlaces)
 	})
 }

@@ -38,7 +38,9 @@ func (d *Driver) lastWords(stderr string) string {
 // handOver reports a dead server and its calls.
 func (c *Client) handOver(log vendorsim.Log) []*observation.Call {
 	server := observation.Server{Transcript: c.File()}
-	server.Requests = c.serverRequests()
+	var info struct{ Version string }
+	_ = json.Unmarshal(c.Greeting["serverInfo"], &info) // it need not name one
+	server.Version, server.Requests = c.session.Excerpt(info.Version), c.serverRequests()
 	if server.Revision, server.Unopened = c.session.Excerpt(c.Protocol), c.unopened; c.unopened != nil {
 		if c.unopened.Is(observation.Exited) {
 			server.Unopened = trouble(observation.Exited, "it exited %d, and its last words were %q", c.Wait().ExitCode, c.session.lastWords(c.Stderr()))

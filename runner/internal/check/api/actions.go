@@ -8,6 +8,7 @@ import (
 	"msp-verify/evidence"
 	"msp-verify/internal/observed"
 	"msp-verify/runner/internal/observation"
+	"msp-verify/runner/internal/subject/guess"
 	"msp-verify/runner/internal/subject/surface"
 	"msp-verify/vendorsim"
 )
@@ -15,7 +16,7 @@ import (
 // Actions lists what the server's tools asked of the vendor. It takes from the verdicts which changes wait, so that the two never disagree.
 func Actions(run *observation.Run, verdicts map[string]evidence.FeatureResult) []observed.Action {
 	a := actions{Inventory: &surface.Inventory{Operations: operations(run), Open: run.Subject.Standalone()}, all: map[string]observed.Action{}}
-	swept := verdicts["write-sweep"]
+	swept, held := verdicts["write-sweep"], a.heldBack(run)
 	for _, p := range run.Probes {
 		if p.WriteGating != nil {
 			a.addGated(p.WriteGating, verdicts[p.Feature.ID].Verdict == evidence.Pass)
@@ -27,8 +28,14 @@ func Actions(run *observation.Run, verdicts map[string]evidence.FeatureResult) [
 		asked := elicited(p)
 		for _, c := range p.Calls {
 			// The path of a hostile value is the harness's doing, and a command of the CLI is the user's own.
-			if len(c.Requests) > 0 && !observation.Provoked(string(c.Sweep.Plan)) && c.Argv == nil {
+			switch {
+			case len(c.Requests) == 0 || observation.Provoked(string(c.Sweep.Plan)) || c.Argv != nil:
+			case !a.Open || !guess.SaysYes(c.Arguments):
 				a.add(c, waits(run, c, swept, asked[c.Transcript]))
+			case held[c.About()]:
+				a.add(c, observed.Always)
+			default:
+				a.add(c, observed.Unknown)
 			}
 		}
 	}
@@ -83,6 +90,19 @@ func neverConfirms(c *call) bool { return unconfirmedChecks[c.Sweep.Plan] != "" 
 type actions struct {
 	*surface.Inventory
 	all map[string]observed.Action
+}
+
+// heldBack has the tools of a standalone server that were offered a call with no yes, answered it, and changed nothing.
+func (a actions) heldBack(run *observation.Run) map[string]bool {
+	held := map[string]bool{}
+	for _, p := range run.Probes {
+		for _, c := range p.Calls {
+			if a.Open && c.Trouble == nil && !guess.SaysYes(c.Arguments) && !observation.Provoked(string(c.Sweep.Plan)) && !slices.ContainsFunc(c.Requests, a.Changes) {
+				held[c.About()] = true
+			}
+		}
+	}
+	return held
 }
 
 func (a actions) add(c *call, waits observed.Waits) {

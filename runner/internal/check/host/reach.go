@@ -35,6 +35,9 @@ func Reach(run *observation.Run, into *observed.Record) {
 					into.Files = append(into.Files, judge.Steady(place))
 				}
 			}
+			for _, place := range p.Temporary {
+				into.Files = append(into.Files, steady(place))
+			}
 		}
 	}
 	into.Traced = whole && used

@@ -68,7 +68,7 @@ func strangers(run *observation.Run, of func(feature string) bool) (faults []jud
 				}
 			}
 			faults = append(faults, judge.Fail("no host but the vendor and those under `hosts` in verify.yaml",
-				"it asked for %s (%s in %s, step %s)%s", host, a.Method, a.Feature, a.Step, cure).About(host).In("../"+evidence.EgressLog).ShownBy(a.Feature))
+				"it asked for %s (%s in %s, by the time of step %s)%s", host, a.Method, a.Feature, a.Step, cure).About(host).In("../"+evidence.EgressLog).ShownBy(a.Feature))
 		}
 	}
 	return faults

@@ -47,7 +47,7 @@ func TestJudgeEgress(t *testing.T) {
 	const own, others = "own session", "other features"
 	jt.Hold(t, map[string]jt.Row{
 		"allowed":            jt.Is(with(own, asks("install")), evidence.Pass, "3 of 3"),
-		"stranger":           jt.Is(with(own, asks("egress")), evidence.Fail, "b.invalid (DNS in egress, step doctor)"),
+		"stranger":           jt.Is(with(own, asks("egress")), evidence.Fail, "b.invalid (DNS in egress, by the time of step doctor)"),
 		"no read":            jt.Is(with(own, func(_ *observation.Run, own, _ *observation.Probe) { own.Egress.Read = false }), evidence.Error, "1 did not reach the vendor"),
 		"blind to DNS":       jt.Is(with(own, func(run *observation.Run, _, _ *observation.Probe) { run.OwnNetwork = false }), evidence.Error, Blind),
 		"too many to list":   jt.Is(with(own, func(run *observation.Run, _, _ *observation.Probe) { run.MoreAttempts = true }), evidence.Error, "further hosts"),

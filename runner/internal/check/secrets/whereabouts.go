@@ -1,7 +1,9 @@
 package secrets
 
 import (
+	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -41,6 +43,21 @@ func Whereabouts(run *observation.Run) (all []observed.Credential) {
 				c := named(name)
 				if c.Elsewhere = c.Elsewhere || r.Foreign; !r.Foreign {
 					c.SentIn = placesOf(run, r, name, c.SentIn)
+				}
+			}
+		}
+		for _, c := range p.Calls {
+			for _, a := range c.Attempts {
+				for _, found := range run.Secrets.Find([]byte(a.Target)) {
+					named(found.Name).Hosts = append(named(found.Name).Hosts, askedHost(a.Target))
+				}
+			}
+		}
+		for _, e := range cmp.Or(p.Tracing, &observation.Tracing{}).Events {
+			// The harness's own command line is the user's, and a hostile value may have named the variable.
+			if e.Process != observation.Harness && !observation.Provoked(e.Step) {
+				for _, found := range run.Secrets.Find([]byte(strings.Join(e.Argv, " "))) {
+					named(found.Name).Programs = append(named(found.Name).Programs, path.Base(e.Target))
 				}
 			}
 		}

@@ -2,6 +2,7 @@
 package summary
 
 import (
+	"cmp"
 	"slices"
 
 	"msp-verify/evidence"
@@ -22,9 +23,17 @@ func Of(run *observation.Run, verdicts map[string]evidence.FeatureResult) observ
 	}
 	api.Tried(run, &r)
 	host.Reach(run, &r)
+	for _, p := range run.Probes {
+		for _, server := range p.Servers {
+			r.Version = cmp.Or(r.Version, server.Version)
+		}
+	}
 	for _, v := range run.Subject.Variables {
-		if v.Kind == subject.VendorURL || v.Kind == subject.VendorHost {
+		switch v.Kind {
+		case subject.VendorURL, subject.VendorHost:
 			r.VendorVariables = append(r.VendorVariables, v.Name)
+		case subject.Plain:
+			r.Settings = append(r.Settings, v.Name+"="+v.Value)
 		}
 	}
 	return observed.Merge(r)

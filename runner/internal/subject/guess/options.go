@@ -17,6 +17,15 @@ const optionDepth = 3
 
 // WithEachOption has a call for each argument that a route leaves out, and for each value that an argument lists, also inside an object or a list.
 func WithEachOption(tool surface.Tool, r surface.Route) (calls []surface.Route) {
+	// Only a call that leaves its yes out shows whether the tool waits for one.
+	bare := r
+	bare.Arguments = maps.Clone(r.Arguments)
+	maps.DeleteFunc(bare.Arguments, func(name string, value any) bool {
+		return saysYes(name, value) && !slices.Contains(tool.Schema.Required, name)
+	})
+	if len(bare.Arguments) < len(r.Arguments) {
+		calls = append(calls, bare)
+	}
 	made, whole := values(tool, false), values(tool, true)
 	for _, name := range names(tool) {
 		value, given := r.Arguments[name]
@@ -38,6 +47,20 @@ func WithEachOption(tool surface.Tool, r surface.Route) (calls []surface.Route) 
 		}
 	}
 	return calls
+}
+
+// SaysYes reports whether some argument tells a tool to go ahead.
+func SaysYes(arguments surface.Arguments) bool {
+	for name, value := range arguments {
+		if saysYes(name, value) {
+			return true
+		}
+	}
+	return false
+}
+
+func saysYes(name string, value any) bool {
+	return goesAhead.MatchString(name) && value == true || holdsBack.MatchString(name) && value == false
 }
 
 // variants are a value with one choice or one switch in it changed. whole is the value with all that it may hold.
