@@ -119,7 +119,7 @@ func checkPromisedEvidence(t *testing.T, runDir string) {
 		t.Errorf("started_at is %s", stamp)
 	}
 	mentions(t, files["vendor-requests.jsonl"], `"seq":0`, `"feature":"mcp-stdio"`, `"feature":"write-gating"`)
-	mentions(t, files["SUMMARY.txt"], "helpdesk 1.0.0", "4.34.2", "(proved)", "exit 0")
+	mentions(t, files["SUMMARY.txt"], "helpdesk 1.0.0: no findings", "4.34.2", "(proved)")
 	mentions(t, files["scratch-home-tree.txt"], ".local/bin/helpdesk-cli")
 }
 

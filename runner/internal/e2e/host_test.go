@@ -29,7 +29,7 @@ func TestAFindingsCallRepeatsIt(t *testing.T) {
 			t.Fatalf("got %+v, want one finding", findings)
 		}
 		pasted := w.with("PATH="+filepath.Dir(program)+":"+os.Getenv("PATH")).under("sh", "-c", findings[0].Repeat)
-		pasted.run().exits(1, "request   POST /tickets/", "writes: the arguments made the connector empty the file")
+		pasted.run().exits(1, "request   200 [HELPDESK_API_KEY] POST /tickets/", "writes: the arguments made the connector empty the file")
 		w.run(w.sandboxed("call", "--slug", demo.Sound, "comments_create", `{"id": "7", "text": "hello"}`)...).exits(0, "answer ")
 		for _, format := range []string{"table", "markdown", "html", "junit"} {
 			w.run("report", "--format", format).exits(0, "ffprobe", "Media/out", ".netrc")

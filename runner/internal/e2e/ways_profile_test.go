@@ -67,7 +67,8 @@ func TestWaysReportsSpeakOfAServer(t *testing.T) {
 	run := w.try("run", notesEnv, features, words("--json -- ./notes")).exits(0).avoids(`"press_version": "unknown"`).runs()[0]
 	for _, format := range []string{"table", "markdown", "junit", "html"} {
 		r := w.run("report", "--format", format).exits(0, "install, mcp-http, write-gating, read-only, local-data").avoids("Press", "press_version", "1 connector")
-		equal(t, "mentions of a feature that does not apply in "+format, strings.Count(r.output(), "write-gating"), 1)
+		page, _, _ := strings.Cut(r.output(), "<template") // the card names them too
+		equal(t, "mentions of a feature that does not apply in "+format, strings.Count(page, "write-gating"), 1)
 	}
 	w.run("evidence", "verify", run.RunDir).exits(0)
 	w.run("baseline", "write", "../accepted.json").exits(0)
