@@ -41,6 +41,8 @@ type Protocol struct {
 	Busy   *Trouble
 	Left   bool
 	Waited time.Duration
+	// Starved says that it exited only later, on a swamped machine.
+	Starved bool
 }
 
 // Nonsense is what became of a request that no server can serve.

@@ -93,6 +93,8 @@ func hangUp(t *observation.Protocol) judge.Result {
 		return judge.Skip("was not tried, since a call was still running")
 	case t.Busy != nil:
 		return judge.Unanswered(t.Busy)
+	case t.Starved:
+		return judge.Unjudged("the server took more than %s to exit, but the machine was too busy to hold that against it", t.Waited)
 	case !t.Left:
 		return judge.Fail("a server that exits when its client has left", "it was still running %s after its stdin ended", t.Waited)
 	}

@@ -25,6 +25,7 @@ func TestJudgeProtocol(t *testing.T) {
 		"crashed":                jt.Is(nonsense(observation.Nonsense{Trouble: jt.Exit}, "tool"), evidence.Fail, "exited 2"),
 		"exits":                  jt.Is(hangUp(&observation.Protocol{Left: true}), evidence.Pass, ""),
 		"stays":                  jt.Is(hangUp(&observation.Protocol{}), evidence.Fail, "still running"),
+		"starves":                jt.Is(hangUp(&observation.Protocol{Starved: true}), evidence.Error, "too busy"),
 		"polls":                  jt.Is(hangUp(&observation.Protocol{Busy: &observation.Trouble{Kind: observation.Polling}}), evidence.Skip, "not tried"),
 		"hangs":                  jt.Is(hangUp(&observation.Protocol{Busy: jt.Silence}), evidence.Error, "silent"),
 		"died too early":         jt.Is(hangUp(&observation.Protocol{Busy: jt.Exit}), evidence.Fail, "exited 2"),

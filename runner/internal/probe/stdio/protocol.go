@@ -64,6 +64,7 @@ func leave(u *use.User, server use.Server, t *observation.Protocol) {
 		server.HangUp()
 		t.Waited = use.Prompt(u.Driver)
 		t.Left = server.Exited(t.Waited)
+		t.Starved = !t.Left && drive.Crowd() > drive.Swamped && server.Exited(u.StepLimit-t.Waited)
 	}
 }
 
