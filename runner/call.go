@@ -41,7 +41,7 @@ func Call(ctx context.Context, o Options, tool, arguments string) (report CallRe
 	result, err := once(ctx, o, "call", true, func(d *dispatch.Dispatcher, job wire.Job) (wire.Result, error) {
 		job.Probe, job.Call, job.Traced = observation.CallOnce, &call, true
 		secrets = job.StandIns.Secrets
-		run = observation.Run{Subject: job.Subject, Secrets: redact.New(secrets...)}
+		run = observation.Run{Subject: job.Subject, Secrets: redact.NewAnyCase(secrets...)}
 		return d.Do(ctx, 0, job, dispatch.Attendant{})
 	})
 	if err != nil {

@@ -69,7 +69,7 @@ func (d *diagnoses) server(s subject.Subject, run *evidence.Run) {
 func (d *diagnoses) start(ctx context.Context, h *harness.Harness, o Options, ready adapter.Prepared) error {
 	var run observation.Run
 	result, err := give(ctx, h, ready, o.StepTimeout, "doctor", func(box *dispatch.Dispatcher, job wire.Job) (wire.Result, error) {
-		job.Probe, run = observation.ListOnce, observation.Run{Subject: job.Subject, Secrets: redact.New(job.StandIns.Secrets...)}
+		job.Probe, run = observation.ListOnce, observation.Run{Subject: job.Subject, Secrets: redact.NewAnyCase(job.StandIns.Secrets...)}
 		return box.Do(ctx, 0, job, dispatch.Attendant{})
 	})
 	run.Probes = []*observation.Probe{&result.Probe}

@@ -32,14 +32,7 @@ type journal struct {
 }
 
 func newJournal(secrets []redact.Secret) *journal {
-	// Host and header names lose their letter case on the way.
-	spellings := slices.Clone(secrets)
-	for _, secret := range secrets {
-		for _, value := range []string{strings.ToLower(secret.Value), strings.ToUpper(secret.Value)} {
-			spellings = append(spellings, redact.Secret{Name: secret.Name, Value: value})
-		}
-	}
-	return &journal{secrets: redact.New(spellings...), files: map[string]*os.File{}}
+	return &journal{secrets: redact.NewAnyCase(secrets...), files: map[string]*os.File{}}
 }
 
 // openJournal keeps no files when dir is empty.

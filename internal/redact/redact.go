@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // Mask stands where a secret stood.
@@ -62,6 +63,15 @@ func New(secrets ...Secret) *Redactor {
 		}
 	}
 	return r
+}
+
+// NewAnyCase also knows each secret in lower and in upper case, since host and header names lose theirs on the way.
+func NewAnyCase(secrets ...Secret) *Redactor {
+	spellings := slices.Clone(secrets)
+	for _, secret := range secrets {
+		spellings = append(spellings, Secret{secret.Name, strings.ToLower(secret.Value)}, Secret{secret.Name, strings.ToUpper(secret.Value)})
+	}
+	return New(spellings...)
 }
 
 func bucket(piece []byte) uint16 {

@@ -43,6 +43,14 @@ func TestEverySpellingIsFoundAndRemoved(t *testing.T) {
 	}
 }
 
+func TestAnyCaseRemovesASecretThatLostItsCase(t *testing.T) {
+	for _, spelling := range []string{token, strings.ToLower(token), strings.ToUpper(token)} {
+		if got := NewAnyCase(Secret{"TOKEN", token}).String(spelling + ".invalid"); got != Mask+".invalid" {
+			t.Errorf("%q became %q", spelling, got)
+		}
+	}
+}
+
 func TestString(t *testing.T) {
 	for text, want := range map[string]string{
 		"ends in ****" + token[len(token)-4:]: "",

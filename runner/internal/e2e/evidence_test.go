@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"msp-verify/evidence"
+	"msp-verify/internal/observed"
 	"msp-verify/runner/internal/demo"
 )
 
@@ -19,7 +20,7 @@ var spelledSecret = regexp.MustCompile(`spelled (\w+) \[([\d ]+)\]`)
 func TestNoSecretRestsInEvidence(t *testing.T) {
 	eachSandbox(t, func(t *testing.T, w *workspace) {
 		w.addRogue("blab")
-		r := w.verify("--slug", rogue, "--features", "2,3,6")
+		r := w.verify("--slug", rogue, "--features", "2,3,6,egress")
 		run := r.runs()[0]
 		files := filesIn(t, run.RunDir)
 		files["the program's output"] = r.output()
@@ -48,6 +49,7 @@ func TestNoSecretRestsInEvidence(t *testing.T) {
 		mentions(t, files["f6-local-data/doctor.json"], "plain <redacted>")
 		mentions(t, files["scratch-home-tree.txt"], "named-<redacted>")
 		mentions(t, files[evidence.VendorLog], "/blab?key=")
+		mentions(t, files[observed.File], "<redacted>.invalid")
 		mentions(t, files[evidence.EgressLog], "blab.invalid", `"DNS"`)
 		hasFields(t, evidence.EgressLog, files[evidence.EgressLog], "t method target feature step")
 	})

@@ -77,7 +77,9 @@ func (p *process) output() string { return string(p.stdout.Bytes()) + string(p.s
 
 func (p *process) await(what string, seen func() bool) {
 	p.t.Helper()
-	if within(patience, func() bool { return seen() || p.done() }); !seen() {
+	// What was seen once may be over at a second look.
+	var was bool
+	if within(patience, func() bool { was = seen(); return was || p.done() }); !was && !seen() {
 		p.t.Fatalf("waited in vain for %s:\n%s", what, p.output())
 	}
 }

@@ -140,7 +140,7 @@ func observeOnce(ctx context.Context, h *harness.Harness, s Settings, o observin
 	defer timed(o.run, "features")()
 	problem(o.run, o.state.add(o.run.RunDir, sandbox.SidecarPID()))
 
-	seen = &observation.Run{Subject: job.Subject, Secrets: redact.New(job.StandIns.Secrets...), OwnNetwork: h.Runtime.Info().Guard.Private()}
+	seen = &observation.Run{Subject: job.Subject, Secrets: redact.NewAnyCase(job.StandIns.Secrets...), OwnNetwork: h.Runtime.Info().Guard.Private()}
 	p := &probing{observing: o, settings: s, scheduler: h.Scheduler, sandbox: sandbox, job: job, seen: seen, results: make([]*wire.Result, len(o.features))}
 	for i := 0; i < len(stages) && err == nil; i++ {
 		err = p.runStage(ctx, stages[i])
