@@ -61,7 +61,7 @@ func writeBaseline(cmd *cobra.Command, from *source, path, removalReason string)
 	}
 	warn := func(label string, lines []string) {
 		for _, line := range lines {
-			fmt.Fprintln(cmd.ErrOrStderr(), label, term.Line(term.Head(line, 500)))
+			fmt.Fprintln(cmd.ErrOrStderr(), label, term.Line(term.Brief(line, 500)))
 		}
 	}
 	runs, leftOut := results.Sound()

@@ -83,7 +83,7 @@ func (o outcome) print(w io.Writer) {
 	}
 	line("verdicts", verdicts(p))
 	for _, problem := range p.HarnessProblems {
-		line("problem", term.Head(problem, 200))
+		line("problem", term.Brief(problem, 500))
 	}
 	for _, file := range slices.Sorted(maps.Keys(o.Matches)) {
 		line("subject", file+" is the "+o.Matches[file]+" of this run")
