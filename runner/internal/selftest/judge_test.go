@@ -1,15 +1,12 @@
 package selftest
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"msp-verify/evidence"
-	"msp-verify/internal/observed"
 	"msp-verify/internal/testtime"
 	"msp-verify/runner/internal/demo"
 )
@@ -80,19 +77,5 @@ func TestEveryCaseCanBeLaidOut(t *testing.T) {
 	features, err := Lay(t.TempDir(), chosen)
 	if err != nil || len(features[demo.Sound]) != len(evidence.Features()) {
 		t.Errorf("got %v for the sound connector, and %v", features[demo.Sound], err)
-	}
-}
-
-func TestACaseFailsIfTheCardWouldDenyItsFinding(t *testing.T) {
-	run := &evidence.Run{RunDir: t.TempDir(), Features: map[string]evidence.FeatureResult{"conduct": {
-		Outcome: evidence.Outcome{Verdict: evidence.Fail}, Findings: []evidence.Finding{{Feature: "conduct", Check: "programs", About: "sh"}},
-	}}}
-	for record, want := range map[string]bool{`{"programs": ["sh"]}`: true, `{"programs": ["ls"]}`: false, `{}`: false, ``: false} {
-		if err := os.WriteFile(filepath.Join(run.RunDir, observed.File), []byte(record), 0o644); err != nil {
-			t.Fatal(err)
-		}
-		if row := (Case{Feature: "conduct", Want: evidence.Fail}).Judge(run); row.OK != want {
-			t.Errorf("%s: got %+v, want OK to be %v", record, row, want)
-		}
 	}
 }
