@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"msp-verify/internal/progname"
 	"msp-verify/runner/internal/sandbox"
 	"msp-verify/runner/internal/sandbox/docker"
 	"msp-verify/runner/internal/subject/interpreter"
@@ -51,7 +52,7 @@ func (st *staging) findProgram(ctx context.Context) error {
 	if err := st.identify(found); err != nil {
 		return err
 	}
-	if len(found.Argv) > 1 || !standalone.IsInterpreter(program) {
+	if len(found.Argv) > 1 || !progname.Interpreter(program) {
 		st.launch.Names = append(st.launch.Names, strings.TrimSuffix(filepath.Base(program), filepath.Ext(program)))
 	}
 	return st.shareHost(ctx, found)

@@ -10,6 +10,7 @@ import (
 	"msp-verify/internal/attest"
 	"msp-verify/runner/internal/limit"
 	"msp-verify/runner/internal/sandbox/seal"
+	"msp-verify/runner/internal/subject/standalone"
 )
 
 // Keys sign runs, and say whose runs may be reused. The zero value does neither.
@@ -59,10 +60,7 @@ func realPath(path string) string {
 	if whole, err := filepath.Abs(path); err == nil {
 		path = whole
 	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
+	return standalone.Resolved(path)
 }
 
 // Signer is the signing key's fingerprint, or empty.

@@ -13,13 +13,7 @@ import (
 func news(now, older Subject) Section {
 	section := Section{Title: "What is new"}
 	since := row("Since", "", say("%s, as it was run on "+older.Runs[0].StartedAt.UTC().Format(day), quote(older.name())))
-	var findings []Text
-	for _, g := range now.Findings {
-		if fresh := newFindings(g, older.Findings); len(fresh) > 0 {
-			findings = append(findings, slices.Concat(title(g), say(" Seen: %s", quote(fresh[0].Seen))))
-		}
-	}
-	rows := filled(row("Findings", Warn, findings...))
+	rows := filled(row("Findings", Warn, newFindings(now.Findings, older.Findings)...))
 	if now.Seen == nil || older.Seen == nil {
 		rows = append(rows, row("Not compared", Warn, say("One of the two has no record of what it did. Run it again.")))
 	} else {
@@ -54,14 +48,20 @@ func news(now, older Subject) Section {
 	return section
 }
 
-func newFindings(g cause.Group, older []cause.Group) []cause.Finding {
+// newFindings has a line for each cause with a finding that the older version lacks.
+func newFindings(now, older []cause.Group) (lines []Text) {
 	known := map[[3]string]bool{}
 	for _, old := range older {
 		for _, f := range old.Findings {
 			known[[3]string{f.Feature, f.Check, f.About}] = true
 		}
 	}
-	return pick.Only(g.Findings, func(f cause.Finding) bool { return !known[[3]string{f.Feature, f.Check, f.About}] })
+	for _, g := range now {
+		if i := slices.IndexFunc(g.Findings, func(f cause.Finding) bool { return !known[[3]string{f.Feature, f.Check, f.About}] }); i >= 0 {
+			lines = append(lines, slices.Concat(title(g), say(" Seen: %s", quote(g.Findings[i].Seen))))
+		}
+	}
+	return lines
 }
 
 func newDeeds(now, older observed.Record) []Row {

@@ -16,7 +16,7 @@ import (
 // Actions lists what the server's tools asked of the vendor. It takes from the verdicts which changes wait, so that the two never disagree.
 func Actions(run *observation.Run, verdicts map[string]evidence.FeatureResult) []observed.Action {
 	a := actions{Inventory: &surface.Inventory{Operations: operations(run), Open: run.Subject.Standalone()}, all: map[string]observed.Action{}}
-	swept, held := verdicts["write-sweep"], a.heldBack(run)
+	swept, held := gatingOf(verdicts["write-sweep"]), a.heldBack(run)
 	for _, p := range run.Probes {
 		if p.WriteGating != nil {
 			a.addGated(p.WriteGating, verdicts[p.Feature.ID].Verdict == evidence.Pass)
@@ -68,15 +68,26 @@ func elicited(p *observation.Probe) map[string]bool {
 	return asked
 }
 
-func waits(run *observation.Run, c *call, swept evidence.FeatureResult, asked bool) observed.Waits {
-	gating := func(check string) bool { return slices.Contains(slices.Collect(maps.Values(unconfirmedChecks)), check) }
-	found := func(about string) bool {
-		return slices.ContainsFunc(swept.Findings, func(f evidence.Finding) bool { return f.About == about && gating(f.Check) })
+// gating is what write-sweep says of unconfirmed calls, by what they are about.
+type gating struct{ found, held map[string]bool }
+
+func gatingOf(swept evidence.FeatureResult) gating {
+	g, checks := gating{map[string]bool{}, map[string]bool{}}, slices.Collect(maps.Values(unconfirmedChecks))
+	gates := func(check string) bool { return slices.Contains(checks, check) }
+	for _, f := range swept.Findings {
+		g.found[f.About] = g.found[f.About] || gates(f.Check)
 	}
+	for about, heldBy := range swept.Held {
+		g.held[about] = slices.ContainsFunc(heldBy, gates)
+	}
+	return g
+}
+
+func waits(run *observation.Run, c *call, swept gating, asked bool) observed.Waits {
 	switch {
-	case found(c.About()):
+	case swept.found[c.About()]:
 		return observed.Never
-	case c.Confirmed() && slices.ContainsFunc(swept.Held[c.About()], gating) && !found(afterAYes):
+	case c.Confirmed() && swept.held[c.About()] && !swept.found[afterAYes]:
 		return observed.Always
 	// Where other calls are confirmed, a write could be one of theirs, sent late.
 	case asked, c.Confirmed(), run.Subject.Confirms && c.Confirm != "" && !c.ReadOnly && !neverConfirms(c):

@@ -60,7 +60,7 @@ var realName = regexp.MustCompile(`^([a-z0-9_-]+\.)+[a-z]{2,}$|^\d+(\.\d+){3}$`)
 func strangers(run *observation.Run, of func(feature string) bool) (faults []judge.Result) {
 	allowed := append(ownHosts(run), run.Subject.Profile.Hosts...)
 	for _, a := range run.Attempts {
-		if host := askedHost(a.Target); of(a.Feature) && !covers(allowed, host) && (!observation.Provoked(a.Step) || realName.MatchString(host)) {
+		if host, strange := stranger(a, allowed); strange && of(a.Feature) {
 			cure := ""
 			if run.Subject.Standalone() {
 				if cure = "; if that is its vendor, pass " + term.Command("--vendor-host", host); judge.MadeUp(host) {
@@ -72,6 +72,12 @@ func strangers(run *observation.Run, of func(feature string) bool) (faults []jud
 		}
 	}
 	return faults
+}
+
+// stranger gives the host of an attempt, and whether that is a real one which is not allowed.
+func stranger(a evidence.EgressEntry, allowed []string) (host string, strange bool) {
+	host = askedHost(a.Target)
+	return host, !covers(allowed, host) && (!observation.Provoked(a.Step) || realName.MatchString(host))
 }
 
 // ownHosts are the names of the boxes themselves.

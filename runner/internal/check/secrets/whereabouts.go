@@ -18,7 +18,7 @@ import (
 func Hosts(run *observation.Run) (hosts []string) {
 	own := ownHosts(run)
 	for _, a := range run.Attempts {
-		if host := askedHost(a.Target); !covers(own, host) && !judge.MadeUp(host) && (!observation.Provoked(a.Step) || realName.MatchString(host)) {
+		if host, strange := stranger(a, own); strange && !judge.MadeUp(host) {
 			hosts = append(hosts, host)
 		}
 	}

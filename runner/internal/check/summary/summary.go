@@ -18,7 +18,7 @@ import (
 // Of takes the run's verdicts too. What it returns may hold secrets, until it is redacted where it comes to rest.
 func Of(run *observation.Run, verdicts map[string]evidence.FeatureResult) observed.Record {
 	r := observed.Record{
-		FormatVersion: observed.FormatVersion, Actions: api.Actions(run, verdicts), Purge: purge(run), Credentials: secrets.Whereabouts(run),
+		Actions: api.Actions(run, verdicts), Purge: purge(run), Credentials: secrets.Whereabouts(run),
 		VendorHosts: run.Subject.VendorHosts(), Hosts: secrets.Hosts(run), LookUpsSeen: run.OwnNetwork && !run.MoreAttempts,
 	}
 	api.Tried(run, &r)

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"msp-verify/internal/progname"
 	"msp-verify/internal/term"
 )
 
@@ -57,7 +58,7 @@ func CopyFolder(ctx context.Context, from, to string, omit []string) (c Copy, er
 			withheld = append(withheld, e.name[1:])
 			continue
 		}
-		if e.Mode()&fs.ModeSymlink != 0 && !Within(resolved(path), from) && !inSystem(path) && !IsInterpreter(path) {
+		if e.Mode()&fs.ModeSymlink != 0 && !Within(Resolved(path), from) && !inSystem(path) && !progname.Interpreter(path) {
 			leadOut = append(leadOut, e.name[1:])
 		}
 		content, err := copyEntry(from, to, e)

@@ -44,7 +44,7 @@ var (
 // findProject notes the project of a script or an environment that lies outside the working folder, and names the script by its real path.
 func (s *Server) findProject() {
 	for i, word := range pick.First(s.Command, 8) {
-		path := resolved(from(s.Folder, word))
+		path := Resolved(from(s.Folder, word))
 		if info, err := os.Stat(path); err != nil || !filepath.IsAbs(path) || !info.Mode().IsRegular() || !scriptName.MatchString(word) {
 			continue
 		}
@@ -55,7 +55,7 @@ func (s *Server) findProject() {
 	}
 	// An environment may only point at its project's code.
 	if len(s.Command) > 0 && filepath.IsAbs(s.Command[0]) {
-		environment := resolved(filepath.Dir(filepath.Dir(s.Command[0])))
+		environment := Resolved(filepath.Dir(filepath.Dir(s.Command[0])))
 		if project := filepath.Dir(environment); isEnvironment(environment) && isProject(project) && (s.Folder == "" || !Within(project, s.Folder)) {
 			s.Project = project
 		}
@@ -108,7 +108,7 @@ func NamesFile(command []string) bool {
 // resolveFolder names the working folder by its real path, as an interpreter's files are.
 func (s *Server) resolveFolder() {
 	named := s.Folder
-	s.Folder, s.Command = resolved(named), slices.Clone(s.Command)
+	s.Folder, s.Command = Resolved(named), slices.Clone(s.Command)
 	for i, word := range s.Command {
 		if named != "" && Within(word, named) {
 			s.Command[i] = s.Folder + strings.TrimPrefix(word, named)

@@ -104,7 +104,7 @@ func (s *Server) unwrapUV() error {
 			value, rest = rest[0], rest[1:]
 		}
 		if flag == "--directory" || flag == "--project" {
-			project = resolved(from(s.Folder, value))
+			project = Resolved(from(s.Folder, value))
 		}
 	}
 	if len(rest) == 0 {

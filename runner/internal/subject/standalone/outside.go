@@ -13,11 +13,8 @@ import (
 	"msp-verify/runner/internal/subject/profile"
 )
 
-// IsInterpreter goes by a program's name.
-func IsInterpreter(program string) bool { return progname.Interpreter(program) }
-
-// resolved is a path with no links, or as it is when it leads nowhere.
-func resolved(path string) string {
+// Resolved is a path with no links, or as it is when it leads nowhere.
+func Resolved(path string) string {
 	if end, err := filepath.EvalSymlinks(path); err == nil && path != "" {
 		return end
 	}
@@ -33,16 +30,16 @@ func from(dir, word string) string {
 }
 
 func inSystem(path string) bool {
-	return slices.ContainsFunc(limit.System, func(dir string) bool { return Within(resolved(path), dir) })
+	return slices.ContainsFunc(limit.System, func(dir string) bool { return Within(Resolved(path), dir) })
 }
 
 // isInstalled reports whether a binary is the system's, an interpreter with no environment of a user's, or what its name gives on PATH.
 func isInstalled(binary string) bool {
-	bin := resolved(filepath.Dir(binary))
-	if onPath, err := exec.LookPath(filepath.Base(binary)); err == nil && resolved(filepath.Dir(onPath)) == bin {
+	bin := Resolved(filepath.Dir(binary))
+	if onPath, err := exec.LookPath(filepath.Base(binary)); err == nil && Resolved(filepath.Dir(onPath)) == bin {
 		return true
 	}
-	return !isEnvironment(filepath.Dir(bin)) && (inSystem(binary) || IsInterpreter(resolved(binary)))
+	return !isEnvironment(filepath.Dir(bin)) && (inSystem(binary) || progname.Interpreter(Resolved(binary)))
 }
 
 // CheckProgram keeps a verify.yaml or a bundle from showing the sandbox a user's other programs.
@@ -55,12 +52,12 @@ func CheckProgram(program string, argv, own []string) error {
 	for i, path := range argv {
 		_, missing := os.Stat(path)
 		switch {
-		case missing != nil || !filepath.IsAbs(path) || isOwn(resolved(path)):
-		case i == 0 && (byName || isInstalled(path) || isOwn(path) && IsInterpreter(resolved(path))):
+		case missing != nil || !filepath.IsAbs(path) || isOwn(Resolved(path)):
+		case i == 0 && (byName || isInstalled(path) || isOwn(path) && progname.Interpreter(Resolved(path))):
 		case i > 0 && inSystem(path):
 		case i > 0 && byName && (strings.Contains(path, "/node_modules/") || filepath.Dir(path) == filepath.Dir(argv[0])): // a package's script
 		default:
-			return fmt.Errorf("%s leads to %s, which is neither the server's own nor an installed program; only a command line may name that", program, resolved(path))
+			return fmt.Errorf("%s leads to %s, which is neither the server's own nor an installed program; only a command line may name that", program, Resolved(path))
 		}
 	}
 	return nil
@@ -86,8 +83,8 @@ func (s *Server) checkInside(root string) error {
 		}
 	}
 	for _, path := range paths {
-		if !Within(resolved(path), root) {
-			return fmt.Errorf("%s lies outside %s, and %s may name only that folder's files and the programs on PATH", resolved(path), root, profile.FileName)
+		if !Within(Resolved(path), root) {
+			return fmt.Errorf("%s lies outside %s, and %s may name only that folder's files and the programs on PATH", Resolved(path), root, profile.FileName)
 		}
 	}
 	return nil

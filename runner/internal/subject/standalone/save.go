@@ -80,7 +80,7 @@ func checkRepeatable(r Request) error {
 	c, err := Open(r)
 	for _, s := range c.Servers {
 		if err == nil && s.Problem == nil {
-			err = s.checkInside(resolved(c.Root))
+			err = s.checkInside(Resolved(c.Root))
 		}
 	}
 	return err

@@ -172,7 +172,7 @@ func (s *Server) complete(root string, needsFolder bool) error {
 		needsFolder = false
 	}
 	if s.Slug = cmp.Or(s.Slug, slugOf(own)); !s.Outside {
-		if err := s.checkInside(resolved(root)); err != nil {
+		if err := s.checkInside(Resolved(root)); err != nil {
 			return err
 		}
 	} else if s.Image == "" {

@@ -36,7 +36,7 @@ func wantError(t *testing.T, what string, err error, want string) {
 // project makes the working folder ~/notes, from pairs of a path and its content. Content that starts with -> makes a link.
 func project(t *testing.T, pairs ...string) string {
 	t.Helper()
-	home := resolved(t.TempDir())
+	home := Resolved(t.TempDir())
 	dir := filepath.Join(home, "notes")
 	must(t, os.Mkdir(dir, 0o755))
 	t.Setenv("HOME", home)
