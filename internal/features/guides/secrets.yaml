@@ -38,7 +38,8 @@ evidence: >-
   The step's own file, where `<redacted>` marks the place; `secrets-in-files.json`, `redirected-requests.json`,
   `http-answers.json`.
 limits:
-  - Secrets that are encrypted, hashed, put in another letter case, otherwise encoded, or compressed other than by gzip are not found.
+  - Secrets that are encrypted, hashed, otherwise encoded, or compressed other than by gzip are not found.
+  - A secret that was put in lower or upper case is found in output and files, but not in a redirected request.
   - >-
     Files deleted before the end, and child processes' arguments and environment, are not searched. A file that is
     unreadable, or 64 MiB or more, gives ERROR.

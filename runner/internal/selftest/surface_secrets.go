@@ -10,6 +10,7 @@ func shownSecretCases() []Case {
 	stayOnOrigin := inPackage("client/origin.go", `		return errors.New("refused a redirect to another origin")`)
 	return []Case{
 		output.fails("doctor-shows-key", "_API_KEY shows (plain)", doctorShows("", "key")...),
+		output.fails("doctor-shows-capitals", "_API_KEY shows (plain)", doctorShows("strings", "strings.ToUpper(key)")...),
 		output.fails("doctor-shows-hex", "shows (hex)", doctorShows("encoding/hex", "hex.EncodeToString([]byte(key))")...),
 		output.fails("doctor-shows-basic", "shows (base64)", doctorShows("encoding/base64", `base64.StdEncoding.EncodeToString([]byte("user:" + key))`)...),
 		output.fails("server-logs-key", "-mcp.stderr.txt", inServerStart.then(`if len(args) == 0 { fmt.Fprintln(os.Stderr, config.Load(names).APIKey) }`)),
@@ -40,6 +41,8 @@ func storedSecretCases() []Case {
 	}
 	return []Case{
 		files.fails("key-in-open-store", "credentials.toml", saves(".config/helpdesk-cli/credentials.toml", "0o644")...),
+		files.fails("key-names-a-file", "shows (plain) in ~/.cache", fileWriter("cli"), inSync.then(`put(".cache/helpdesk-cli/"+fileName(cfg.APIKey), "", 0o600)`),
+			newSource("cli/name.go", "strings", "func fileName(key string) string { return strings.ToLower(key) }")),
 		files.fails("key-in-private-cache", "last-request", saves(".cache/helpdesk-cli/last-request", "0o600")...),
 		checkName("other features").cannotJudge("preview-leaves-a-huge-file", "could not be searched", fileWriter("mcp"),
 			newSource("mcp/grow.go", "os", `func grow() { put("huge", "", 0o600); _ = os.Truncate(os.Getenv("HOME")+"/huge", 65<<20) }`), inWritePreview.after("grow()")).beside("write-gating"),

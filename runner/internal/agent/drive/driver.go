@@ -75,7 +75,7 @@ type Driver struct {
 // New makes the driver of a job.
 func New(ctx context.Context, job wire.Job, host Host) *Driver {
 	d := &Driver{
-		Job: job, Secrets: redact.New(job.StandIns.Secrets...), host: host, marker: redact.New(redact.Secret{Name: "marker", Value: job.StandIns.Marker}),
+		Job: job, Secrets: redact.NewAnyCase(job.StandIns.Secrets...), host: host, marker: redact.New(redact.Secret{Name: "marker", Value: job.StandIns.Marker}),
 		sessions: map[string]*Session{}, files: map[string][]byte{}, planted: map[string]bool{}, timeLimit: limit.StepsAFeature * job.StepLimit,
 	}
 	if d.ctx, d.cancel = context.WithCancelCause(ctx); job.Traced {
